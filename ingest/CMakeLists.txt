@@ -1,0 +1,1 @@
+cdrstore_library(ingest PUBLIC cdrstore_storage)

@@ -1,0 +1,1 @@
+cdrstore_library(protocol PUBLIC cdrstore_record)

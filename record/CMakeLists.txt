@@ -1,0 +1,1 @@
+cdrstore_library(record PUBLIC cdrstore_base PACKAGES libxxhash)

@@ -1,0 +1,2 @@
+cdrstore_library(server PUBLIC cdrstore_service)
+add_subdirectory(admin)

@@ -1,0 +1,1 @@
+cdrstore_library(server_admin PUBLIC cdrstore_server cdrstore_service_operations)

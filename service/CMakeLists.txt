@@ -1,0 +1,2 @@
+cdrstore_library(service PUBLIC cdrstore_ingest cdrstore_protocol cdrstore_storage_engines)
+add_subdirectory(operations)

@@ -1,0 +1,1 @@
+cdrstore_library(service_operations PUBLIC cdrstore_service)

@@ -1,0 +1,5 @@
+add_subdirectory(pack)
+cdrstore_library(storage PUBLIC cdrstore_config PACKAGES libxxhash)
+add_subdirectory(rocksdb)
+add_subdirectory(hbase)
+add_subdirectory(engines)

@@ -1,0 +1,1 @@
+cdrstore_library(storage_engines PUBLIC cdrstore_storage PRIVATE cdrstore_storage_rocksdb)

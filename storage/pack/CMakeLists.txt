@@ -1,0 +1,1 @@
+cdrstore_library(storage_pack PUBLIC cdrstore_config PACKAGES snappy libzstd)

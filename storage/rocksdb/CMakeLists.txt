@@ -1,0 +1,1 @@
+cdrstore_library(storage_rocksdb PUBLIC cdrstore_storage PRIVATE cdrstore_storage_pack PACKAGES rocksdb)

@@ -1,0 +1,1 @@
+cdrstore_library(test_support PUBLIC cdrstore_record GTest::gmock GTest::gtest_main)

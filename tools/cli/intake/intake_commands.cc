@@ -1,0 +1,7 @@
+#include "tools/cli/command.h"
+
+namespace cdrstore {
+
+std::vector<Command> IntakeCommands() { return {}; }
+
+}  // namespace cdrstore

@@ -1,0 +1,7 @@
+#include "tools/cli/command.h"
+
+namespace cdrstore {
+
+std::vector<Command> QueryCommands() { return {}; }
+
+}  // namespace cdrstore
