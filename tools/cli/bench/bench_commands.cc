@@ -1,7 +1,7 @@
-#include "tools/cli/command.h"
+#include "tools/cli/bench/bench_commands.h"
 
 namespace cdrstore {
 
-std::vector<Command> BenchCommands() { return {}; }
+std::vector<Command> BenchCommands() { return {GenerateCommand()}; }
 
 }  // namespace cdrstore

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "tools/cli/command.h"
+
+namespace cdrstore {
+
+Command GenerateCommand();
+
+}  // namespace cdrstore
