@@ -1,2 +1,2 @@
 find_package(spdlog REQUIRED)
-cdrstore_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog)
+cdrstore_library(base PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog csv)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+namespace cdrstore {
+
+// The protocol's code for a failure, such as "E403". Anything but an Error is "E500".
+std::string_view ErrorCode(const std::exception& error);
+
+}  // namespace cdrstore

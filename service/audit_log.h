@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "base/file.h"
+#include "config/serving_settings.h"
+
+namespace cdrstore {
+
+// The files of the audit trail: audit-YYYY-MM-DD.NNNN.jsonl, a new one each day and at the size
+// limit. Only the process that owns the store writes them. Thread-safe.
+class AuditLog {
+ public:
+  // Touches no file until it is used.
+  AuditLog(AuditSettings settings, std::string time_zone);
+  ~AuditLog();
+
+  // Opens today's file ahead of the first line. Throws kUnavailable.
+  void Open();
+  // Writes {"time":"...",MEMBERS} as one line. It is with the kernel on return, and on the disk
+  // within about a second. Throws kUnavailable, and then leaves no part of the line behind.
+  void Append(std::string_view members);
+
+  // Unique among the lines of this folder, and of any other but by rare chance.
+  uint64_t NewId() { return next_id_++; }
+  const AuditSettings& settings() const { return settings_; }
+
+ private:
+  void Advance(int64_t unix_seconds);
+  void OpenLatestFile();
+  void Upkeep(const std::stop_token& stop);
+  void SyncFiles();
+  void RemoveExpiredFiles() const;
+
+  const AuditSettings settings_;
+  const std::string time_zone_;
+  std::atomic<uint64_t> next_id_;
+
+  std::mutex mutex_;
+  int64_t second_ = -1;
+  std::string time_;  // Of second_, as 2017-04-18T09:28:02+08:00.
+  std::string line_;
+  std::shared_ptr<File> file_;
+  uint64_t file_bytes_ = 0;
+  std::vector<std::shared_ptr<File>> unsynced_;
+  bool failing_ = false;
+  std::jthread upkeep_;
+};
+
+// The trail's files in `directory`, oldest first.
+std::vector<std::filesystem::path> ListAuditFiles(const std::filesystem::path& directory);
+// YYYY-MM-DD.
+std::string AuditFileDay(const std::filesystem::path& file);
+
+}  // namespace cdrstore
