@@ -45,7 +45,7 @@ std::vector<std::filesystem::path> ListAuditFiles(const std::filesystem::path& d
   std::vector<std::filesystem::path> files;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(directory, error)) {
-    if (fnmatch("audit-????-??-??.[0-9]*.jsonl", entry.path().filename().c_str(), 0) == 0) {
+    if (fnmatch("audit-????[-]??[-]??.[0-9]*.jsonl", entry.path().filename().c_str(), 0) == 0) {
       files.push_back(entry.path());
     }
   }
@@ -92,6 +92,7 @@ void AuditLog::Append(std::string_view members) {
     file_->Write(line_);
     file_bytes_ += line_.size();
   } catch (const std::exception& error) {
+    ++failures_;
     // If this fails too, OpenLatestFile ends the torn line.
     if (file_) std::ignore = ::ftruncate(file_->descriptor(), static_cast<off_t>(file_bytes_));
     if (file_ && file_->Size() != file_bytes_) file_.reset();

@@ -30,6 +30,8 @@ class AuditLog {
 
   // Unique among the lines of this folder, and of any other but by rare chance.
   uint64_t NewId() { return next_id_++; }
+  // Lines that could not be written.
+  uint64_t failures() const { return failures_; }
   const AuditSettings& settings() const { return settings_; }
 
  private:
@@ -42,6 +44,7 @@ class AuditLog {
   const AuditSettings settings_;
   const std::string time_zone_;
   std::atomic<uint64_t> next_id_;
+  std::atomic<uint64_t> failures_ = 0;
 
   std::mutex mutex_;
   int64_t second_ = -1;
