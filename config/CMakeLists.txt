@@ -1,1 +1,1 @@
-cdrstore_library(config PUBLIC cdrstore_record PRIVATE cctz PACKAGES yaml-cpp)
+cdrstore_library(config PUBLIC cdrstore_record PRIVATE cctz PACKAGES icu-uc re2 yaml-cpp)

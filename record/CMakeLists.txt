@@ -1,1 +1,1 @@
-cdrstore_library(record PUBLIC cdrstore_base PACKAGES libxxhash)
+cdrstore_library(record PUBLIC cdrstore_base PRIVATE cctz csv PACKAGES libxxhash)

@@ -35,9 +35,18 @@ struct LedgerEntry {
   uint64_t duplicate = 0;
   uint64_t rejected = 0;
   std::map<Month, uint64_t> stored_by_month;
-  std::string location;  // Where the file was put, or was left.
+  // Where the file was left, if absolute. Otherwise where it was put: below ingest.rejects if it
+  // was refused or `lines_only`, and else below ingest.archive.
+  std::string location;
   LoadId repeat_of = 0;
   LoadId retry_of = 0;
+  std::map<std::string, uint64_t> rejected_by_reason;
+  std::string rejects_file;  // Holds the rejected lines; below ingest.rejects.
+  std::string stamp;         // Size and modification time of the file as it was read.
+  bool reused_name = false;  // A loaded file had this name and other content.
+  bool lines_only = false;   // It read the rejected lines of `retry_of`, not a whole file.
+  bool exported = false;     // Its lines were in the form that `export` writes.
+  bool unicode = false;      // It was read as Unicode, whatever encoding its layout names.
 
   // The ledger fills these in from the changes that added and removed the entry.
   int64_t committed_at = 0;
@@ -50,7 +59,8 @@ struct LedgerEntry {
     return std::tie(self.id, self.name, self.hash, self.content_bytes, self.state, self.note,
                     self.splitting, self.modified_at, self.started_at, self.read, self.stored,
                     self.duplicate, self.rejected, self.stored_by_month, self.location,
-                    self.repeat_of, self.retry_of);
+                    self.repeat_of, self.retry_of, self.rejected_by_reason, self.rejects_file,
+                    self.stamp, self.reused_name, self.lines_only, self.exported, self.unicode);
   }
 };
 
