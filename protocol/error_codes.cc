@@ -1,10 +1,12 @@
 #include "protocol/error_codes.h"
 
 #include "base/error.h"
+#include "protocol/messages.h"
 
 namespace cdrstore {
 
 std::string_view ErrorCode(const std::exception& error) {
+  if (const auto* coded = dynamic_cast<const RequestError*>(&error)) return coded->code();
   const auto* known = dynamic_cast<const Error*>(&error);
   switch (known != nullptr ? known->kind() : ErrorKind::kFailed) {
     case ErrorKind::kInvalid:
