@@ -27,14 +27,18 @@ void AppendCell(std::string& out, std::string_view cell) {
   // Some spreadsheets split at semicolons and tabs.
   if (cell.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
     out += cell;
-    return;
+  } else {
+    AppendQuoted(out, cell, '"');
   }
-  const size_t start = out.size();
-  out.resize(start + 2 * cell.size() + 2);
-  out.resize(start + csv_write(&out[start], out.size() - start, cell.data(), cell.size()));
 }
 
 }  // namespace
+
+void AppendQuoted(std::string& out, std::string_view text, char quote) {
+  const size_t start = out.size();
+  out.resize(start + 2 * text.size() + 2);
+  out.resize(start + csv_write2(&out[start], out.size() - start, text.data(), text.size(), quote));
+}
 
 void AppendCsvRow(std::string& out, std::span<const std::string> cells) {
   for (const std::string& cell : cells) {

@@ -13,4 +13,7 @@ inline constexpr std::string_view kCsvByteOrderMark = "\xef\xbb\xbf";
 // number (leading zeros, a plus sign, more than 15 digits), gets an apostrophe in front.
 void AppendCsvRow(std::string& out, std::span<const std::string> cells);
 
+// Appends `text` between two `quote`s, with those inside it doubled.
+void AppendQuoted(std::string& out, std::string_view text, char quote);
+
 }  // namespace cdrstore

@@ -84,33 +84,6 @@ ClientSettings ReadClient(Section& section, const ServingSettings& settings) {
   return client;
 }
 
-ColumnMapping ReadColumnMapping(Section& section) {
-  ColumnMapping mapping{.layout = "boss"};
-  section.Read("layout", mapping.layout);
-  section.Read("types", mapping.types);
-  section.Read("fields", mapping.fields);
-  section.Read("mask", mapping.masked);
-  if (section.Has("types") && mapping.types.empty()) {
-    section.Problem("types", "names no type; leave the key out to map all types");
-  }
-  if (mapping.fields.empty()) section.Problem("fields", "expected a list of fields, or `all`");
-  if (mapping.fields == std::vector<std::string>{"all"}) mapping.fields.clear();
-  return mapping;
-}
-
-ColumnCode ReadColumnCode(Section& codes, const std::string& code) {
-  const auto fits = [](char c) { return (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'); };
-  if (code.size() != 2 || !std::ranges::all_of(code, fits) || code == "DC") {
-    codes.Problem(code, "a column code is two capital letters or digits, other than DC");
-  }
-  std::vector<Section> sections =
-      codes.IsMapping(code) ? std::vector{codes.Child(code)} : codes.Children(code);
-  if (sections.empty()) codes.Problem(code, "expected at least one mapping with `fields`");
-  ColumnCode column{.code = code};
-  for (Section& section : sections) column.mappings.push_back(ReadColumnMapping(section));
-  return column;
-}
-
 AuditSettings ReadAudit(Section audit) {
   AuditSettings settings;
   audit.Read("enabled", settings.enabled);
@@ -132,14 +105,11 @@ const ColumnCode* ServingSettings::FindColumnCode(std::string_view code) const {
   return found == column_codes.end() ? nullptr : &*found;
 }
 
-ServingSettings ReadServingSettings(Section& root) {
+ServingSettings ReadServingSettings(Section& root, std::span<const Layout> layouts) {
   ServingSettings settings;
   Section server = root.Child("server");
   ReadServer(server, settings);
-  Section codes = root.Child("column_codes");
-  for (const std::string& code : codes.Keys()) {
-    settings.column_codes.push_back(ReadColumnCode(codes, code));
-  }
+  settings.column_codes = ReadColumnCodes(root.Child("column_codes"), layouts);
   for (Section& client : root.Children("clients")) {
     settings.clients.push_back(ReadClient(client, settings));
   }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "config/section.h"
+#include "config/serving_columns.h"
 #include "config/serving_networks.h"
 
 namespace cdrstore {
@@ -16,19 +17,6 @@ struct ClientSettings {
   std::vector<Network> networks;  // Empty: wherever the server allows.
   std::optional<int> months;      // The current month and this many before it. Unset: all.
   uint32_t rate = 0;              // Requests a second. 0: no limit.
-};
-
-// What a column code shows of the records of one layout. Fields go by name or by number.
-struct ColumnMapping {
-  std::string layout;
-  std::vector<std::string> types;   // Empty: any type.
-  std::vector<std::string> fields;  // Empty: all of them.
-  std::vector<std::string> masked;
-};
-
-struct ColumnCode {
-  std::string code;
-  std::vector<ColumnMapping> mappings;  // The first that fits a record applies.
 };
 
 struct TlsSettings {
@@ -64,6 +52,6 @@ struct ServingSettings {
   const ColumnCode* FindColumnCode(std::string_view code) const;
 };
 
-ServingSettings ReadServingSettings(Section& root);
+ServingSettings ReadServingSettings(Section& root, std::span<const Layout> layouts = {});
 
 }  // namespace cdrstore

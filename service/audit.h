@@ -24,7 +24,7 @@ class Service;
 // Begin and Finish throw kUnavailable if the trail cannot be written: then serve nothing more.
 class Audited {
  public:
-  // Writes nothing yet. `action` is a literal such as "export".
+  // Writes nothing yet. `action` is a literal such as "export", and a subscriber is normalised.
   Audited(Service& service, Caller caller, std::string_view action, Request request);
   // Records an act that did not end as "abandoned", with its count so far.
   ~Audited();
@@ -38,13 +38,12 @@ class Audited {
   // Records a refusal or failure under its protocol code, if the trail can be written.
   void Fail(const std::exception& error) noexcept;
 
-  // The number as the store knows it, so that a search finds it however it was typed.
-  void set_subscriber(std::string_view subscriber) { request_.subscriber = subscriber; }
   const Caller& caller() const { return caller_; }
   const Request& request() const { return request_; }
 
  private:
   void Write(std::string_view outcome, std::string_view reason = {});
+  void WriteEnd(std::string_view outcome, std::string_view reason) noexcept;
 
   AuditLog& log_;
   Caller caller_;

@@ -10,15 +10,11 @@
 #include "protocol/messages.h"
 #include "record/row.h"
 #include "service/caller.h"
+#include "service/views.h"
 
 namespace cdrstore {
 
 class Service;
-
-struct NamedField {
-  std::string name;  // The layout's name for it, or its number.
-  std::string value;
-};
 
 // One request for a subscriber's records or totals, whichever way it came in: checked, authorised,
 // audited, and answered from one snapshot. For one thread at a time.
@@ -33,6 +29,10 @@ class Reading {
 
   Reading(Service& service, const Caller& caller, Request request);
   ~Reading();
+
+  // For a request that was refused before it got this far.
+  static void AuditRefusal(Service& service, const Caller& caller, const Request& request,
+                           const std::exception& error);
 
   // The whole answer, or page. The request is in the audit trail before the first line comes.
   Done ReadAll(const Visitor& visit);

@@ -15,6 +15,7 @@ namespace cdrstore {
 
 struct Config;
 struct ColumnCode;
+class Views;
 
 struct MeasureTotal {
   std::string name;
@@ -46,8 +47,7 @@ class Measurer {
   void Add(const Row& row, const Splitting& splitting, Total& total);
 
  private:
-  struct Plans;
-  std::unique_ptr<Plans> plans_;
+  std::unique_ptr<Views> views_;
 };
 
 // A line of a SUMM reply: type|count|name=total|..., and name.not_a_number=N or unknown_layout=N

@@ -1,0 +1,141 @@
+#include "service/views.h"
+
+#include <algorithm>
+
+#include "base/csv.h"
+#include "base/error.h"
+#include "config/serving_columns.h"
+
+namespace cdrstore {
+
+void AppendMasked(std::string& out, std::string_view value) {
+  constexpr size_t kHead = 3;
+  constexpr size_t kTail = 4;
+  constexpr std::string_view kStars = "****";
+  if (value.empty()) return;
+  const auto starts_character = [](char c) { return (c & 0xc0) != 0x80; };
+  const size_t characters = std::ranges::count_if(value, starts_character);
+  if (characters < kHead + kStars.size() + kTail) {
+    out += kStars;
+    return;
+  }
+  const auto offset = [&](size_t character) {
+    size_t at = 0;
+    while (!starts_character(value[at]) || character-- > 0) ++at;
+    return at;
+  };
+  out.append(value, 0, offset(kHead)).append(kStars).append(value, offset(characters - kTail));
+}
+
+View::View(const Layout* layout, const ColumnCode* column, const Splitting& splitting,
+           std::string_view type)
+    : layout_(layout), splitting_(&splitting), type_(type), splitter_(splitting) {
+  if (column != nullptr && !Map(*column)) {
+    throw Error(ErrorKind::kForbidden,
+                "column code {} has no mapping that fits a record of layout '{}'{} in this period",
+                column->code, splitting.layout,
+                column->shows_type && !type.empty() ? fmt::format(" and type '{}'", type) : "");
+  }
+  for (Measure& measure : MeasuresOf(layout, type)) {
+    const auto position = ResolveField(measure.field, layout, splitting, type);
+    if (position ? !IsClear(*position) : !picked_.empty()) continue;
+    measures_.push_back({std::move(measure.name), position});
+    if (position) measured_fields_ = std::max(measured_fields_, *position + 1);
+  }
+}
+
+bool View::Map(const ColumnCode& column) {
+  const auto mapping = std::ranges::find_if(column.mappings, [&](const ColumnMapping& candidate) {
+    return candidate.layout == splitting_->layout &&
+           (candidate.types.empty() || std::ranges::count(candidate.types, type_) > 0);
+  });
+  if (layout_ == nullptr || mapping == column.mappings.end() ||
+      !Resolve(mapping->fields, picked_) || !Resolve(mapping->masked, masked_)) {
+    return false;
+  }
+  if (!picked_.empty()) shown_fields_ = std::ranges::max(picked_) + 1;
+
+  // A file's own header can put under a mask what the configuration took to be in the clear.
+  const auto is_masked = [&](const FieldRef& field) {
+    const auto position = ResolveField(field, layout_, *splitting_, type_);
+    return position && IsMasked(*position);
+  };
+  return !(column.shows_type && is_masked(layout_->type)) &&
+         std::ranges::none_of(layout_->time, is_masked);
+}
+
+bool View::Resolve(const std::vector<FieldRef>& fields, std::vector<size_t>& positions) const {
+  for (const FieldRef& field : fields) {
+    const auto position = ResolveField(field, layout_, *splitting_, type_);
+    if (!position) return false;
+    positions.push_back(*position);
+  }
+  return true;
+}
+
+bool View::IsMasked(size_t position) const {
+  return std::ranges::find(masked_, position) != masked_.end();
+}
+
+bool View::IsClear(size_t position) const {
+  return !IsMasked(position) && (picked_.empty() || std::ranges::count(picked_, position) > 0);
+}
+
+template <typename Visit>
+void View::ForEachShown(std::string_view record, Visit visit) {
+  const auto fields = splitter_.Split(record, shown_fields_);
+  const size_t count = picked_.empty() ? fields.size() : picked_.size();
+  for (size_t i = 0; i < count; ++i) {
+    const size_t position = picked_.empty() ? i : picked_[i];
+    std::string_view value = position < fields.size() ? fields[position] : "";
+    if (IsMasked(position)) {
+      mask_.clear();
+      AppendMasked(mask_, value);
+      value = mask_;
+    }
+    visit(position, value);
+  }
+}
+
+std::string_view View::Line(std::string_view record) {
+  const std::string& delimiter = splitting_->delimiter;
+  const std::string& quote = splitting_->quote;
+  line_.clear();
+  ForEachShown(record, [&](size_t, std::string_view value) {
+    if (!quote.empty() &&
+        (value.find(delimiter) != value.npos || value.find(quote) != value.npos)) {
+      AppendQuoted(line_, value, quote.front());
+    } else {
+      line_ += value;
+    }
+    for (const char byte : delimiter) line_ += byte;
+  });
+  if (picked_.empty() && !splitting_->terminator.empty()) return line_ += splitting_->terminator;
+  return std::string_view(line_).substr(0, line_.size() - delimiter.size());
+}
+
+std::vector<NamedField> View::Fields(std::string_view record) {
+  if (!names_) names_ = FieldNames(layout_, *splitting_, type_);
+  std::vector<NamedField> fields;
+  ForEachShown(record, [&](size_t position, std::string_view value) {
+    const bool named = position < names_->size() && !(*names_)[position].empty();
+    fields.push_back(
+        {named ? (*names_)[position] : std::to_string(position + 1), std::string(value)});
+  });
+  return fields;
+}
+
+View& Views::Of(const Splitting& splitting, std::string_view type) {
+  size_t hash = 0;
+  for (const unsigned char byte : type) hash = hash * 7 + byte;
+  View*& recent = recent_[hash % recent_.size()];
+  if (recent == nullptr || recent->splitting_ != &splitting || recent->type_ != type) {
+    recent = &views_
+                  .try_emplace({&splitting, std::string(type)},
+                               FindLayout(layouts_, splitting.layout), column_, splitting, type)
+                  .first->second;
+  }
+  return *recent;
+}
+
+}  // namespace cdrstore
