@@ -2,6 +2,6 @@
 
 namespace cdrstore {
 
-std::vector<Command> BenchCommands() { return {GenerateCommand()}; }
+std::vector<Command> BenchCommands() { return {GenerateCommand(), BenchCommand()}; }
 
 }  // namespace cdrstore

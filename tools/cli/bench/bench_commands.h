@@ -5,5 +5,6 @@
 namespace cdrstore {
 
 Command GenerateCommand();
+Command BenchCommand();
 
 }  // namespace cdrstore

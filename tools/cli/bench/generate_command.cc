@@ -14,7 +14,6 @@ namespace {
 
 constexpr uint64_t kMostRecords = 10'000'000'000;
 constexpr uint64_t kMostFiles = 10'000'000;
-constexpr uint64_t kMostSubscribers = 100'000'000;
 constexpr uint64_t kUsualFileRecords = 100'000;
 constexpr uint64_t kUsualSubscriberRecords = 200;
 constexpr uint64_t kRecordsPerWrite = 2048;

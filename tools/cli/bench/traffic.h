@@ -9,6 +9,7 @@ namespace cdrstore {
 
 // Subscribers are numbered upwards from here.
 inline constexpr uint64_t kFirstSubscriber = 13'900'000'000;
+inline constexpr uint64_t kMostSubscribers = 100'000'000;
 
 // SplitMix64. Unlike the distributions of <random>, it gives the same numbers with every compiler.
 class Dice {
