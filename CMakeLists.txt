@@ -33,6 +33,7 @@ foreach(folder base record config protocol storage ingest service server tools/c
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(packaging)
+add_subdirectory(tools/benchmark)
 
 if(CDRSTORE_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+"""Measures cdrstore beside its peers. Run it as tools/bench."""
