@@ -26,6 +26,7 @@ Config ParseConfig(const std::string& yaml, const std::string& name,
                    const std::filesystem::path& folder) {
   Section root = Section::Parse(yaml, name, folder);
   Config config;
+  config.text = yaml;
   config.storage = ReadStorageSettings(root);
   config.ingest = ReadIngestSettings(root);
   config.serving = ReadServingSettings(root);

@@ -12,6 +12,7 @@ namespace cdrstore {
 
 struct Config {
   std::filesystem::path file;  // Empty when everything is at its default.
+  std::string text;            // The YAML that all below was read from.
   StorageSettings storage;
   IngestSettings ingest;
   ServingSettings serving;

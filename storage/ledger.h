@@ -61,6 +61,8 @@ class Ledger {
 
   // Ignores a change that it has already seen.
   void Apply(const Change& change);
+  // Lets loads() show what has been applied.
+  void Publish();
 
   Engine& engine_;
   std::unique_ptr<Index> index_;

@@ -29,9 +29,14 @@ struct Snapshot {
 // replaced by committing another.
 class Store {
  public:
+  // While this property is set the store is only partly there, and its value says why.
+  static constexpr const char* kUnfinished = "unfinished";
+  enum class Opening { kOnlyIfWhole, kEvenIfUnfinished };
+
   // Creates the store if it is new. Throws kInvalid if it was made with another zone or country,
   // and kFailed if with an unknown format.
-  Store(std::unique_ptr<Engine> engine, StorageSettings settings);
+  Store(std::unique_ptr<Engine> engine, StorageSettings settings,
+        Opening opening = Opening::kOnlyIfWhole);
   ~Store();
 
   // Sees every change that was committed before the call, by any process.
@@ -61,6 +66,9 @@ class Store {
   // Finishes that work now.
   void Pack(const Progress& progress);
 
+  // Throws kInvalid unless `settings` name the zone and country that the store was made with.
+  void CheckFixedSettings(const StorageSettings& settings) const;
+
   const StorageSettings& settings() const { return settings_; }
   // 32 random bytes, made with the store and the same on all its servers.
   const std::string& secret() const { return secret_; }
@@ -68,7 +76,7 @@ class Store {
 
  private:
   void CatchUp();
-  void CreateOrCheck();
+  void CreateIfNew();
   void RunUpkeep(const std::stop_token& stop);
 
   std::unique_ptr<Engine> engine_;
