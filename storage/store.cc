@@ -22,6 +22,17 @@ std::string NewSecret() {
   return secret;
 }
 
+// The first change names the format, and is read before any that may be in another.
+Change ReadChange(std::string_view bytes) {
+  auto change = Deserialize<Change>(bytes);
+  if (change.number == 1 && change.properties["format"] != kFormatVersion) {
+    throw Error(ErrorKind::kFailed,
+                "the store has format {}, and this cdrstore reads format {}; use a newer one",
+                change.properties["format"], kFormatVersion);
+  }
+  return change;
+}
+
 void CheckRemovals(const Change& change, const LoadTable& loads) {
   std::set<LoadId> added;
   for (const LedgerEntry& entry : change.added) {
@@ -40,17 +51,11 @@ void CheckRemovals(const Change& change, const LoadTable& loads) {
 
 Store::Store(std::unique_ptr<Engine> engine, StorageSettings settings, Opening opening)
     : engine_(std::move(engine)), settings_(std::move(settings)), ledger_(*engine_) {
-  // The first change names the format, and is read before any that may be in another.
-  engine_->ReadLog(0, [](std::string_view bytes) {
-    const std::string format = Deserialize<Change>(bytes).properties["format"];
-    if (format != kFormatVersion) {
-      throw Error(ErrorKind::kFailed,
-                  "the store has format {}, and this cdrstore reads format {}; use a newer one",
-                  format, kFormatVersion);
-    }
-    return false;
+  engine_->ReadLog(0, [this](std::string_view bytes) {
+    ledger_.Apply(ReadChange(bytes));
+    return true;
   });
-  CatchUp();
+  ledger_.Publish();
   CreateIfNew();
   CheckFixedSettings(settings_);
   secret_ = ledger_.Property("secret");
@@ -86,13 +91,11 @@ void Store::CheckFixedSettings(const StorageSettings& settings) const {
 }
 
 void Store::CatchUp() {
-  bool any = false;
-  engine_->ReadLog(ledger_.loads()->change_number(), [&](std::string_view bytes) {
-    ledger_.Apply(Deserialize<Change>(bytes));
-    any = true;
+  engine_->ReadLog(ledger_.loads()->change_number(), [this](std::string_view bytes) {
+    ledger_.Apply(ReadChange(bytes));
+    ledger_.Publish();
     return true;
   });
-  if (any) ledger_.Publish();
 }
 
 const Ledger& Store::ReadLedger() {

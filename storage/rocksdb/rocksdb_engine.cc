@@ -24,7 +24,6 @@ class RunStaging final : public Staging {
     if (run.info.rows > 0) runs_.push_back(std::move(run));
   }
 
-  // A commit that fails may have used up the files, so a second one must not succeed without them.
   const std::vector<RunDraft>& runs() const { return runs_; }
 
  private:

@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
-#include <iterator>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
-
-#include "base/file.h"
 
 namespace cdrstore {
 
 // A command's standard output or error. Writing to a closed pipe throws kCancelled.
 class Output {
  public:
-  // Holds back up to `buffer_bytes` until Flush.
-  Output(File file, size_t buffer_bytes);
+  using Sink = std::function<void(std::string_view)>;
+
+  // Holds back up to `buffer_bytes` until Flush. `terminal_columns` is 0 if it is no terminal.
+  Output(Sink sink, size_t buffer_bytes, size_t terminal_columns)
+      : sink_(std::move(sink)), buffer_bytes_(buffer_bytes), terminal_columns_(terminal_columns) {}
+
+  static constexpr size_t kDataBufferBytes = 128 << 10;
+  // One of this process's own streams.
+  static Output To(int descriptor, size_t buffer_bytes);
 
   void Write(std::string_view bytes);
   template <typename... Args>
@@ -24,14 +29,14 @@ class Output {
   }
   void Flush();
 
-  bool is_terminal() const { return is_terminal_; }
+  bool is_terminal() const { return terminal_columns_ != 0; }
   // The terminal's width, or 80.
-  size_t Columns() const;
+  size_t Columns() const { return is_terminal() ? terminal_columns_ : 80; }
 
  private:
-  File file_;
+  Sink sink_;
   size_t buffer_bytes_;
-  bool is_terminal_;
+  size_t terminal_columns_;
   std::string buffer_;
 };
 

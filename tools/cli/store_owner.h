@@ -27,4 +27,15 @@ class StoreOwner {
   std::unique_ptr<Parts> parts_;
 };
 
+// Paces the attempts to reach a store that another process holds, and says so if it takes long.
+class StoreWait {
+ public:
+  explicit StoreWait(Invocation& invocation) : invocation_(invocation) {}
+  void Pause();
+
+ private:
+  Invocation& invocation_;
+  int pauses_ = 0;
+};
+
 }  // namespace cdrstore
