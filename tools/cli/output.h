@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/file.h"
+
 namespace cdrstore {
 
 // A command's standard output or error. Writing to a closed pipe throws kCancelled.
