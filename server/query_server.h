@@ -27,8 +27,8 @@ struct ServerStats {
   // Replies of any kind by outcome: "ok", "abandoned" and each error code. All are always there.
   std::map<std::string, uint64_t> requests;
   uint64_t rows = 0;
-  // QURY and SUMM, from the request's arrival to the last frame. Not cumulative; the extra bucket
-  // holds all that took longer than the last bound.
+  // QURY and SUMM, from the request's arrival until its DONE is made. Not cumulative; the extra
+  // bucket holds all that took longer than the last bound.
   std::array<uint64_t, kLatencySeconds.size() + 1> latency_counts{};
   double latency_sum_seconds = 0;
 };
