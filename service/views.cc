@@ -1,10 +1,12 @@
 #include "service/views.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/csv.h"
 #include "base/error.h"
 #include "config/serving_columns.h"
+#include "record/subscriber.h"
 
 namespace cdrstore {
 
@@ -115,8 +117,16 @@ std::string_view View::Line(std::string_view record) {
 }
 
 std::vector<NamedField> View::Fields(std::string_view record) {
-  if (!names_) names_ = FieldNames(layout_, *splitting_, type_);
+  if (!names_) {
+    names_ = FieldNames(layout_, *splitting_, type_);
+    // A file's header may repeat a name, or use another field's number as one.
+    std::set<std::string> taken;
+    for (std::string& name : *names_) {
+      if (IsDigits(name) || !taken.insert(name).second) name.clear();
+    }
+  }
   std::vector<NamedField> fields;
+  fields.reserve(std::max(names_->size(), picked_.size()));
   ForEachShown(record, [&](size_t position, std::string_view value) {
     const bool named = position < names_->size() && !(*names_)[position].empty();
     fields.push_back(
