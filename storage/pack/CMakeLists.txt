@@ -1,1 +1,1 @@
-cdrstore_library(storage_pack PUBLIC cdrstore_config PACKAGES snappy libzstd)
+cdrstore_library(storage_pack FOLDERS training PUBLIC cdrstore_config PACKAGES snappy libzstd)

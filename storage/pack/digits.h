@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+// Decimal digits, eight at a time. std::to_chars and std::from_chars take one or two at a time,
+// which would be most of a pack's cost. Everything here reads and writes whole words, so buffers
+// must be padded.
+namespace cdrstore::pack {
+
+static_assert(std::endian::native == std::endian::little);
+
+inline constexpr uint64_t kAsciiZeros = 0x3030303030303030;
+inline constexpr auto kPowersOfTen = [] {
+  std::array<uint64_t, 20> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+inline uint64_t LoadWord(const char* at) {
+  uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
+
+inline void StoreWord(char* at, uint64_t word) { std::memcpy(at, &word, sizeof word); }
+
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+// Splits four numbers below 100, each in 16 bits, into two digits each.
+inline uint64_t SplitPairs(uint64_t pairs) {
+  const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
+  return tens + ((pairs - 10 * tens) << 8);
+}
+
+// The digits of a number below 10^8, one a byte, the first lowest.
+inline uint64_t EightDigits(uint64_t value) {
+  const uint64_t upper = static_cast<uint32_t>(value) / 10000;
+  const uint64_t halves = upper | (value - upper * 10000) << 32;
+  const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
+  return SplitPairs(hundreds + ((halves - 100 * hundreds) << 16));
+}
+
+// Prints a number below 10^width, for a width of 1 to 24. Returns the end.
+inline char* PrintFixed(char* out, uint64_t value, size_t width) {
+  const auto print = [&out](uint64_t part, size_t digits) {
+    StoreWord(out, (EightDigits(part) | kAsciiZeros) >> (64 - 8 * digits));
+    out += digits;
+  };
+  if (width > 16) {
+    print(value / kPowersOfTen[16], width - 16);
+    value %= kPowersOfTen[16];
+    width = 16;
+  }
+  if (width > 8) {
+    print(value / kPowersOfTen[8], width - 8);
+    value %= kPowersOfTen[8];
+    width = 8;
+  }
+  print(value, width);
+  return out;
+}
+
+inline size_t DecimalWidth(uint64_t value) {
+  const size_t estimate = std::bit_width(value | 1) * 1233 >> 12;  // 1233 / 4096 is log10(2).
+  return estimate + ((value | 1) >= kPowersOfTen[estimate]);
+}
+
+inline char* PrintNatural(char* out, uint64_t value) {
+  return PrintFixed(out, value, DecimalWidth(value));
+}
+
+// How many digits begin at `at`, counting up to 24.
+inline size_t CountDigits(const char* at) {
+  for (size_t count = 0; count < 24; count += 8) {
+    const uint64_t word = LoadWord(at + count) ^ kAsciiZeros;
+    const uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+    if (others != 0) return count + std::countr_zero(others) / 8;
+  }
+  return 24;
+}
+
+// The number that 1 to 19 digits spell.
+inline uint64_t ParseDigits(const char* at, size_t count) {
+  const auto parse = [](const char* from, size_t digits) {
+    uint64_t word = (LoadWord(from) ^ kAsciiZeros) << (64 - 8 * digits);
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (word * 10000 + (word >> 32)) & 0xffffffff;
+  };
+  size_t done = (count - 1) % 8 + 1;
+  uint64_t value = parse(at, done);
+  for (; done < count; done += 8) value = value * kPowersOfTen[8] + parse(at + done, 8);
+  return value;
+}
+
+}  // namespace cdrstore::pack

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "record/row.h"
+#include "storage/pack/context.h"
+#include "storage/pack/segment.h"
+
+namespace cdrstore::pack {
+
+// Rebuilds the rows of a pack's segments: the inverse of RowSplitter. It holds only buffers between
+// packs, so one can serve any model.
+class RowPrinter {
+ public:
+  // Forgets all rows. `bytes` is what the pack says that they add up to.
+  void StartPack(const Codebook& book, size_t bytes);
+  // `text` is the segment's share, padded, and must last as long as the rows. Throws kDamaged.
+  void PrintSegment(const Segment& segment, std::string_view text);
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  uint64_t Read(BinReader& numbers, const SlotCode& slot);
+  char* PrintShape(BinReader& numbers, const ShapeCode& shape, char* out);
+  char* PrintWord(char* out, uint64_t number);
+  char* ApplyPatches(const ShapeCode& shape, char* start, const char* end);
+
+  const Codebook* book_ = nullptr;
+  Context context_;
+  Scratch numbers_;
+  ByteReader text_{std::string_view()};
+  std::vector<std::string_view> new_words_;
+  std::array<std::string_view, kMaxSteps + 1> printed_;  // The subscriber, then each step's.
+  std::string patched_;
+  Scratch output_;
+  char* out_ = nullptr;
+  const char* limit_ = nullptr;
+  std::vector<Row> rows_;
+};
+
+}  // namespace cdrstore::pack
