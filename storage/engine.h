@@ -84,8 +84,9 @@ class Engine {
   // The entries after number `after`, in order, until `visit` returns false.
   virtual void ReadLog(uint64_t after, const std::function<bool(std::string_view)>& visit) = 0;
 
-  // Called for every query, so it must be cheap and must not block.
-  virtual std::shared_ptr<const Tables> Pin() = 0;
+  // The tables for reading as of `change_number`, the latest that this process has seen. Called
+  // for every query, so it must be cheap and must not block.
+  virtual std::shared_ptr<const Tables> Pin(uint64_t change_number) = 0;
 
   // One step of upkeep: packing, dropping expired months, and removing the rows of loads that
   // are not visible and never will be. False if there was nothing to do. May run concurrently.

@@ -107,7 +107,7 @@ Snapshot Store::TakeSnapshot() {
   Snapshot snapshot{ReadLedger().loads()};
   // Tables pinned after a later change could already lack the rows of a load that it removed.
   while (true) {
-    snapshot.tables = engine_->Pin();
+    snapshot.tables = engine_->Pin(snapshot.loads->change_number());
     auto latest = ledger_.loads();
     if (latest == snapshot.loads) return snapshot;
     snapshot.loads = std::move(latest);

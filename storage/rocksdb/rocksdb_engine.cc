@@ -100,7 +100,7 @@ class RocksDbEngine final : public Engine {
     catalog_.ReadLog(after, visit);
   }
 
-  std::shared_ptr<const Tables> Pin() override {
+  std::shared_ptr<const Tables> Pin(uint64_t /*change_number*/) override {
     return std::make_shared<PinnedRuns>(catalog_.runs());
   }
 
