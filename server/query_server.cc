@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -25,16 +24,6 @@ using boost::asio::ip::tcp;
 
 // Connections that are being refused politely. Any more are refused on the spot.
 constexpr size_t kMaxGuests = 32;
-constexpr size_t kSocketThreads = 2;
-
-size_t ReaderCount(const Config& config) {
-  if (config.serving.readers > 0) return config.serving.readers;
-  return CoreCount() * (config.storage.engine == EngineKind::kHbase ? 16 : 4);
-}
-
-size_t LongReaderCount(const Config& config) {
-  return std::max<size_t>(2, ReaderCount(config) / 4);
-}
 
 TlsContext LoadTls(const TlsSettings& tls) {
   try {
@@ -88,31 +77,29 @@ class QueryServer::Parts {
  public:
   explicit Parts(Service& service)
       : started_with_(service.config()),
-        commons_{service, Gate(ReaderCount(*started_with_)), Gate(LongReaderCount(*started_with_))},
+        commons_{service},
         tls_(LoadTls(started_with_->serving.tls)),
-        acceptor_(Listen(context_, started_with_->serving.listen)),
+        loops_(started_with_->serving.readers, started_with_->storage.engine == EngineKind::kHbase),
+        acceptor_(Listen(loops_.Next().context(), started_with_->serving.listen)),
         address_{started_with_->serving.listen.host, acceptor_.local_endpoint().port()} {
     try {
       service.audit_log().Open();
     } catch (const Error& error) {
       Log(LogLevel::kError, "no records will be served while {}", error.what());
     }
-    boost::asio::co_spawn(context_, Accept(), boost::asio::detached);
-    const size_t threads =
-        ReaderCount(*started_with_) + LongReaderCount(*started_with_) + kSocketThreads;
-    while (threads_.size() < threads) threads_.emplace_back([this] { context_.run(); });
     sweeper_ = std::jthread([this](const std::stop_token& stop) {
       while (SleepFor(std::chrono::milliseconds(100), stop)) Sweep();
     });
+    boost::asio::co_spawn(acceptor_.get_executor(), Accept(),
+                          [this](const std::exception_ptr&) { loops_.Release(); });
   }
 
-  // The context stops by itself when the last session has ended.
   ~Parts() {
     const auto deadline =
         Connections::Clock::now() + commons_.service.config()->serving.drain_timeout;
     commons_.connections.set_stage(Connections::Stage::kDraining);
     ::shutdown(acceptor_.native_handle(), SHUT_RDWR);
-    while (!context_.stopped()) {
+    while (!loops_.HaveEnded()) {
       Sweep();
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
       if (Connections::Clock::now() > deadline) {
@@ -151,13 +138,15 @@ class QueryServer::Parts {
   bool is_serving() const { return commons_.connections.stage() == Connections::Stage::kServing; }
 
   boost::asio::awaitable<void> Accept() {
-    boost::asio::steady_timer pause(context_);
+    boost::asio::steady_timer pause(acceptor_.get_executor());
     bool failing = false;
     while (is_serving()) {
       try {
         tcp::endpoint peer;
-        tcp::socket socket = co_await acceptor_.async_accept(peer, boost::asio::use_awaitable);
-        Greet(std::move(socket), AddressText(peer.address()));
+        EventLoop& loop = loops_.Next();
+        tcp::socket socket(loop.context());
+        co_await acceptor_.async_accept(socket, peer, boost::asio::use_awaitable);
+        Greet(loop, std::move(socket), AddressText(peer.address()));
         failing = false;
         continue;
       } catch (const std::exception& error) {
@@ -172,7 +161,7 @@ class QueryServer::Parts {
     }
   }
 
-  void Greet(tcp::socket socket, std::string address) {
+  void Greet(EventLoop& loop, tcp::socket socket, std::string address) {
     const auto config = commons_.service.config();
     Connections& connections = commons_.connections;
     Welcome welcome = Welcome::kClient;
@@ -188,7 +177,7 @@ class QueryServer::Parts {
     const TlsContext tls = tls_;
     lock.unlock();
     if (welcome == Welcome::kClient || connections.guests() < kMaxGuests) {
-      StartSession(commons_, std::move(socket), std::move(address), tls, welcome);
+      StartSession(commons_, loop, std::move(socket), std::move(address), tls, welcome);
     } else if (welcome == Welcome::kOverCap && !tls) {
       std::string frame;
       AppendFail(frame, kWholeRecord, "E429", kOverCapMessage);
@@ -203,10 +192,9 @@ class QueryServer::Parts {
   std::atomic<uint64_t> refused_ = 0;
   std::mutex tls_mutex_;
   TlsContext tls_;
-  boost::asio::io_context context_;
+  EventLoops loops_;
   tcp::acceptor acceptor_;
   const Address address_;
-  std::vector<std::jthread> threads_;
   std::jthread sweeper_;
 };
 

@@ -22,9 +22,10 @@ using Wait = Connections::Wait;
 // it needs no strand.
 class Session {
  public:
-  Session(SessionCommons& commons, tcp::socket socket, std::string address, const TlsContext& tls,
-          Welcome welcome)
+  Session(SessionCommons& commons, EventLoop& loop, tcp::socket socket, std::string address,
+          const TlsContext& tls, Welcome welcome)
       : commons_(commons),
+        loop_(loop),
         socket_(std::move(socket)),
         entry_(commons.connections, socket_.native_handle(), welcome != Welcome::kClient),
         channel_(socket_.native_handle(), tls),
@@ -40,7 +41,9 @@ class Session {
         continue;
       }
       Gate* gate = GateFor(need);
-      if (gate != nullptr && !gate->TryEnter()) co_await Enter(*gate);
+      // Entering always yields, so a long reply or a pipeline takes turns with other connections.
+      const bool may_skip = std::exchange(has_yielded_, false) && need != Need::kLongStep;
+      if (gate != nullptr && !(may_skip && gate->TryEnter())) co_await Enter(*gate);
       Status status = StepAndSend(gate);
       if (status != Status::kReady) status = co_await SendRest(status);
       if (status != Status::kReady || entry_.is_cut()) co_return co_await GiveUp();
@@ -51,7 +54,7 @@ class Session {
  private:
   Gate* GateFor(Need need) {
     if (need == Need::kQuickStep) return nullptr;
-    return need == Need::kNewStep ? &commons_.new_requests : &commons_.long_replies;
+    return need == Need::kNewStep ? &loop_.new_requests() : &loop_.long_replies();
   }
 
   awaitable<void> Enter(Gate& gate) {
@@ -89,6 +92,7 @@ class Session {
         if (std::exchange(wait, now_for) != now_for) since = Connections::Clock::now();
         co_await Await(status, wait, since);
         last_try = !entry_.EndWait();
+        has_yielded_ = true;
       }
       status = last_try && --last_reads_ < 0 ? Status::kEnded : Read();
       if (status != Status::kReady && (last_try || !IsBlocked(status))) conversation_.EndInput();
@@ -107,8 +111,8 @@ class Session {
     thread_local std::string frames;
     frames.clear();
     {
-      const auto leave = [](Gate* entered) { entered->Leave(); };
-      const std::unique_ptr<Gate, decltype(leave)> place(gate);
+      std::optional<EventLoop::Work> work;
+      if (gate != nullptr) work.emplace(loop_, *gate);
       conversation_.Step(frames);
       if (conversation_.need() != Need::kLongStep) {
         entry_.ReleaseScan();
@@ -139,9 +143,9 @@ class Session {
 
   awaitable<void> GiveUp() {
     if (conversation_.need() != Need::kLongStep) co_return;
-    co_await Enter(commons_.long_replies);
+    co_await Enter(loop_.long_replies());
+    const EventLoop::Work work(loop_, loop_.long_replies());
     conversation_.Abandon();
-    commons_.long_replies.Leave();
   }
 
   // Closing with input unread would reset the connection, and could destroy the last reply.
@@ -159,11 +163,13 @@ class Session {
   }
 
   SessionCommons& commons_;
+  EventLoop& loop_;
   tcp::socket socket_;
   Connections::Entry entry_;
   Channel channel_;
   Conversation conversation_;
   std::string unsent_;
+  bool has_yielded_ = false;
   // Requests that had already arrived when the connection was told to end still get their answer.
   int last_reads_ = 64;
   boost::system::error_code ignored_;
@@ -173,12 +179,11 @@ awaitable<void> RunSession(std::unique_ptr<Session> session) { co_await session-
 
 }  // namespace
 
-void StartSession(SessionCommons& commons, tcp::socket socket, std::string address,
+void StartSession(SessionCommons& commons, EventLoop& loop, tcp::socket socket, std::string address,
                   const TlsContext& tls, Welcome welcome) {
-  const auto executor = socket.get_executor();
   auto session =
-      std::make_unique<Session>(commons, std::move(socket), std::move(address), tls, welcome);
-  boost::asio::co_spawn(executor, RunSession(std::move(session)),
+      std::make_unique<Session>(commons, loop, std::move(socket), std::move(address), tls, welcome);
+  boost::asio::co_spawn(loop.context(), RunSession(std::move(session)),
                         [](const std::exception_ptr& failure) {
                           if (failure) Log(LogLevel::kError, "a connection ended unexpectedly");
                         });

@@ -13,8 +13,8 @@
 namespace cdrstore {
 namespace {
 
-// Under a millisecond of work, however few lines come of it.
-constexpr size_t kRowsInPortion = 4096;
+// A fraction of a millisecond of work, however few lines come of it.
+constexpr size_t kRowsInPortion = 1024;
 constexpr std::string_view kHiddenType = "*";
 
 std::string_view ActionOf(const Request& request) {
