@@ -7,7 +7,8 @@ namespace {
 constexpr uint32_t kSpreadStep = kStates / 2 + kStates / 8 + 3;
 
 Register SourceOf(Way way, const Slot& slot) {
-  if (way == Way::kGuess) return kGuessRegister;
+  if (way == Way::kGuess)
+    return slot.guess.factor == kZeroRegister ? slot.guess.base : kGuessRegister;
   if (way == Way::kNewWord) return kNewWordRegister;
   return way == Way::kEcho ? slot.echo : kZeroRegister;
 }

@@ -6,6 +6,22 @@
 
 namespace cdrstore::pack {
 
+namespace {
+
+void AddStep(const Step& step, ShapeCode& shape) {
+  StepCode code{.index = static_cast<uint16_t>(shape.steps.size()), .step = step};
+  code.lively = step.form == Form::kCopy
+                    ? step.argument > 0 && shape.steps[step.argument - 1].lively
+                    : step.form != Form::kNothing && !step.steady;
+  for (size_t i = 0; i < step.literal.size(); ++i) {
+    code.literal[i] = step.literal[i];
+    if (step.literal[i] == shape.delimiter) shape.field_ends.push_back({code.index, i});
+  }
+  shape.steps.push_back(std::move(code));
+}
+
+}  // namespace
+
 Codebook::Codebook(const Model& model) : codec(model.codec), epoch(model.epoch) {
   AddSlots(model);
   AddShapes(model);
@@ -38,18 +54,15 @@ void Codebook::AddShapes(const Model& model) {
   size_t next_slot = kHeadSlots;
   for (const Shape& shape : model.shapes) {
     ShapeCode code{shapes.size(), shape.type, shape.delimiter};
-    for (const Step& step : shape.steps) {
-      const size_t index = code.steps.size();
-      StepCode& step_code = code.steps.emplace_back();
-      step_code.step = step;
-      for (size_t i = 0; i < step.literal.size(); ++i) {
-        step_code.literal[i] = step.literal[i];
-        step_code.literal_mask[i] = '\xff';
-        if (step.literal[i] == shape.delimiter) code.field_ends.push_back({index, i});
-      }
-      if (!HasSlot(step.form)) continue;
-      step_code.slot = &slots[next_slot++];
-      code.slot_steps.push_back(index);
+    for (const Step& step : shape.steps) AddStep(step, code);
+    code.steps.back().lively = true;
+    for (const uint16_t index : CodingOrder(shape)) {
+      code.steps[index].slot = &slots[next_slot++];
+      code.slot_steps.push_back(&code.steps[index]);
+      code.steady_slots += shape.steps[index].steady;
+    }
+    for (const StepCode& step : code.steps) {
+      if (step.lively) code.lively_steps.push_back(step);
     }
     shapes.push_back(std::move(code));
   }

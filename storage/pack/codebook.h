@@ -31,10 +31,11 @@ struct SlotCode {
 };
 
 struct StepCode {
-  std::array<char, kMaxLiteral> literal{};
-  std::array<char, kMaxLiteral> literal_mask{};
   const SlotCode* slot = nullptr;
+  uint16_t index = 0;
+  bool lively = false;  // It prints no part of a Backdrop. Always true of the last step.
   Step step;
+  std::array<char, kMaxLiteral> literal{};  // Padded.
 };
 
 struct ShapeCode {
@@ -50,7 +51,9 @@ struct ShapeCode {
   std::string type;
   char delimiter;
   std::vector<StepCode> steps;
-  std::vector<uint16_t> slot_steps;  // The steps that have a slot.
+  std::vector<StepCode> lively_steps;
+  std::vector<const StepCode*> slot_steps;  // In coding order.
+  size_t steady_slots = 0;
   std::vector<FieldEnd> field_ends;
 };
 

@@ -13,23 +13,21 @@ constexpr uint64_t kFormatVersion = 1;
 constexpr size_t kMaxModelBytes = size_t{8} << 20;
 
 bool IsSound(const Step& step, const Shape& shape, size_t index) {
-  if (step.literal.size() > kMaxLiteral) return false;
+  if (step.literal.size() > kMaxLiteral || (step.steady && !HasSlot(step.form))) return false;
   const auto digits_within = [&](size_t most) { return step.width >= 1 && step.width <= most; };
   switch (step.form) {
     case Form::kCopy:
       return step.argument == 0 ||
              (step.argument <= index && HasSlot(shape.steps[step.argument - 1].form));
-    case Form::kDate:
-      return step.width >= 1 && step.argument + step.width <= 8;
-    case Form::kClock:
-      return step.width >= 1 && step.argument + step.width <= 6;
+    case Form::kTime:
+      return step.width >= 1 && step.argument < 24 && step.argument % 8 + step.width <= 8;
     case Form::kFixed:
       return digits_within(kMaxDigits);
     case Form::kDecimal:
       return digits_within(8);
     case Form::kLowerHex:
     case Form::kUpperHex:
-      return digits_within(kMaxHexDigits);
+      return step.width <= kMaxHexDigits;
     case Form::kMoment:
       return step.pattern.size() <= kMaxLiteral &&
              (shape.delimiter < 14 || step.pattern.find(shape.delimiter) == std::string::npos);
@@ -38,19 +36,13 @@ bool IsSound(const Step& step, const Shape& shape, size_t index) {
   }
 }
 
-// Returns its number of slots.
-size_t CheckShape(const Shape& shape) {
+void CheckShape(const Shape& shape) {
   Require(shape.type.size() <= kMaxTypeBytes);
   Require(kDelimiters.find(shape.delimiter) != std::string_view::npos);
   Require(!shape.steps.empty() && shape.steps.size() <= kMaxSteps);
   const Step& last = shape.steps.back();
   Require(last.form == Form::kNothing && last.literal.ends_with(shape.delimiter));
-  size_t slots = 0;
-  for (size_t i = 0; i < shape.steps.size(); ++i) {
-    Require(IsSound(shape.steps[i], shape, i));
-    slots += HasSlot(shape.steps[i].form);
-  }
-  return slots;
+  for (size_t i = 0; i < shape.steps.size(); ++i) Require(IsSound(shape.steps[i], shape, i));
 }
 
 void CheckSlot(const Slot& slot, size_t slots) {
@@ -73,6 +65,16 @@ void CheckSlot(const Slot& slot, size_t slots) {
 
 }  // namespace
 
+std::vector<uint16_t> CodingOrder(const Shape& shape) {
+  std::vector<uint16_t> order;
+  for (const bool steady : {true, false}) {
+    for (size_t i = 0; i < shape.steps.size(); ++i) {
+      if (HasSlot(shape.steps[i].form) && shape.steps[i].steady == steady) order.push_back(i);
+    }
+  }
+  return order;
+}
+
 std::string SaveModel(const Model& model) {
   std::string bytes;
   AppendVarint(bytes, kFormatVersion);
@@ -94,7 +96,10 @@ Model LoadModel(std::string_view bytes) {
   Require(model.codec >= PackCodec::kNone && model.codec <= PackCodec::kZstd);
   Require(model.shapes.size() <= kMaxShapes && model.words.size() <= kMaxWords);
   size_t slots = kHeadSlots;
-  for (const Shape& shape : model.shapes) slots += CheckShape(shape);
+  for (const Shape& shape : model.shapes) {
+    CheckShape(shape);
+    slots += CodingOrder(shape).size();
+  }
   Require(slots == model.slots.size() && slots <= kMaxSlots);
   for (const Slot& slot : model.slots) CheckSlot(slot, slots);
   return model;

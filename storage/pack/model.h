@@ -15,7 +15,7 @@ namespace cdrstore::pack {
 inline constexpr std::string_view kDelimiters = "|,\t;^~#\x01\x1f ";
 inline constexpr size_t kMaxLiteral = 32;  // Also the most that a kCopy step copies.
 inline constexpr size_t kMaxDigits = 18;
-inline constexpr size_t kMaxHexDigits = 12;
+inline constexpr size_t kMaxHexDigits = 16;
 inline constexpr size_t kMaxShapes = 128;
 inline constexpr size_t kMaxSteps = 512;  // In one shape.
 inline constexpr size_t kMaxSlots = 4096;
@@ -31,15 +31,14 @@ inline constexpr uint64_t kAbsent = uint64_t{1} << 63;
 
 enum class Form : uint8_t {
   kNothing,
-  kCopy,   // The subscriber if `argument` is 0, or else what step `argument` - 1 printed.
-  kDate,   // `width` digits of the row's YYYYMMDD, from digit `argument` on.
-  kClock,  // Likewise of its hhmmss.
+  kCopy,  // The subscriber if `argument` is 0, or else what step `argument` - 1 printed.
+  kTime,  // `width` bytes, from byte `argument` on, of the row's "YYYYMMDDhhmmss00hh:mm:ss".
   // The rest print the value of a slot.
   kFixed,     // `width` digits.
   kPlain,     // An integer, perhaps negative.
   kDigits,    // A natural number after as many zeros as its bits 60 to 62 say.
   kDecimal,   // An integer with a point before its last `width` digits.
-  kLowerHex,  // `width` hexadecimal digits.
+  kLowerHex,  // `width` hexadecimal digits, or without leading zeros if that is 0.
   kUpperHex,
   kMoment,  // Seconds after the row's time, printed as a time by `pattern`.
   kText,    // The number of a word, which holds neither the delimiter nor the byte `argument`.
@@ -54,9 +53,10 @@ struct Step {
   uint8_t width = 0;
   uint16_t argument = 0;
   std::string pattern;  // Bytes below 14 stand for that digit of YYYYMMDDhhmmss.
+  bool steady = false;  // Its slot seldom changes for a subscriber, and is coded only if one does.
 
   static auto Fields(auto& self) {
-    return std::tie(self.literal, self.form, self.width, self.argument, self.pattern);
+    return std::tie(self.literal, self.form, self.width, self.argument, self.pattern, self.steady);
   }
 };
 
@@ -142,19 +142,32 @@ inline constexpr size_t kHeadSlots = 4;
 
 inline constexpr uint64_t kRawKind = 0;     // Type and text are spelled out.
 inline constexpr uint64_t kRepeatKind = 1;  // They are those of the previous row.
-constexpr uint64_t ShapeKind(size_t shape, bool patched) { return 2 + 2 * shape + patched; }
+// How a row that has a shape differs from the subscriber's last of that shape.
+enum class Change : uint8_t {
+  kUsual,    // Only in lively slots. If there is no such row, steady slots are coded as well.
+  kSteady,   // In steady slots too.
+  kPatched,  // Likewise, and some fields do not fit the template.
+};
+inline constexpr uint64_t kFirstShapeKind = 2;
+inline constexpr uint64_t kKindsPerShape = 3;
+constexpr uint64_t ShapeKind(size_t shape, Change change) {
+  return kFirstShapeKind + kKindsPerShape * shape + static_cast<uint64_t>(change);
+}
 
 struct Model {
   PackCodec codec = PackCodec::kZstd;
   int64_t epoch = 0;  // What a subscriber's first gap counts from.
   std::vector<Shape> shapes;
-  std::vector<Slot> slots;  // The head slots, then those of the shapes' steps in order.
+  std::vector<Slot> slots;  // The head slots, then each shape's in the order of CodingOrder.
   std::vector<std::string> words;
 
   static auto Fields(auto& self) {
     return std::tie(self.codec, self.epoch, self.shapes, self.slots, self.words);
   }
 };
+
+// The steps that have a slot: the steady ones, then the lively ones.
+std::vector<uint16_t> CodingOrder(const Shape& shape);
 
 std::string SaveModel(const Model& model);
 // Throws kDamaged unless the model is of a known version and safe to run.

@@ -19,7 +19,7 @@ struct Numeral {
 inline constexpr int kZerosShift = 60;
 
 // An integer without leading zeros, with a point and `places` more digits unless that is 0.
-inline Numeral ParseSigned(const char* at, size_t places) {
+[[gnu::always_inline]] inline Numeral ParseSigned(const char* at, size_t places) {
   const bool negative = *at == '-';
   const char* digits = at + negative;
   const size_t count = CountDigits(digits);
@@ -35,7 +35,7 @@ inline Numeral ParseSigned(const char* at, size_t places) {
   return numeral.value == 0 ? Numeral{} : Numeral{-numeral.value, numeral.size};
 }
 
-inline char* PrintSigned(char* out, uint64_t value, size_t places) {
+[[gnu::always_inline]] inline char* PrintSigned(char* out, uint64_t value, size_t places) {
   if (static_cast<int64_t>(value) < 0) {
     *out++ = '-';
     value = -value;
@@ -59,21 +59,25 @@ inline char* PrintZeroLed(char* out, uint64_t value) {
   return PrintNatural(out + (value >> kZerosShift & 7), value % (uint64_t{1} << kZerosShift));
 }
 
-// `ten` is 'a' or 'A'.
+// `ten` is 'a' or 'A'. A width of 0 takes up to 16 digits without leading zeros.
 inline Numeral ParseHex(const char* at, size_t width, char ten) {
-  uint64_t value = 0;
-  bool valid = true;
-  for (size_t i = 0; i < width; ++i) {
-    const auto c = static_cast<uint8_t>(at[i]);
-    valid &= (static_cast<uint8_t>(c - '0') < 10) | (static_cast<uint8_t>(c - ten) < 6);
-    value = value << 4 | ((c & 15) + 9 * (c >> 6));
-  }
-  return valid ? Numeral{value, width} : Numeral{};
+  const size_t upper = CountHexDigits(at, ten);
+  const size_t run = upper < 8 ? upper : 8 + CountHexDigits(at + 8, ten);
+  const size_t count = width > 0 ? width : run;
+  if (run == 0 || run < width || (width == 0 && *at == '0' && run > 1)) return {};
+  const uint64_t value =
+      count <= 8 ? ParseHexDigits(at, count)
+                 : ParseHexDigits(at, count - 8) << 32 | ParseHexDigits(at + count - 8, 8);
+  return value == kAbsent ? Numeral{} : Numeral{value, count};
 }
 
-inline char* PrintHex(char* out, uint64_t value, size_t width, const char* alphabet) {
-  for (size_t i = width; i-- > 0; value >>= 4) out[i] = alphabet[value & 15];
-  return out + width;
+inline char* PrintHex(char* out, uint64_t value, size_t width, char ten) {
+  if (width == 0) width = (std::bit_width(value | 1) + 3) / 4;
+  if (width > 8) {
+    out = PrintHexDigits(out, value >> 32, width - 8, ten);
+    width = 8;
+  }
+  return PrintHexDigits(out, value, width, ten);
 }
 
 // `step` has a slot, and is not text.
@@ -112,9 +116,9 @@ inline char* PrintHex(char* out, uint64_t value, size_t width, const char* alpha
     case Form::kDecimal:
       return PrintSigned(out, value, step.width);
     case Form::kLowerHex:
-      return PrintHex(out, value, step.width, "0123456789abcdef");
+      return PrintHex(out, value, step.width, 'a');
     case Form::kUpperHex:
-      return PrintHex(out, value, step.width, "0123456789ABCDEF");
+      return PrintHex(out, value, step.width, 'A');
     default:
       return clock.PrintMoment(out, value, step.pattern);
   }

@@ -15,13 +15,13 @@ void RowClock::SetDay(WallTime time) {
   const CivilTime civil = ToCivilTime(time);
   midnight_ = time - (civil.hour * 3600 + civil.minute * 60 + civil.second);
   date_number_ = civil.year * 10000 + civil.month * 100 + civil.day;
-  date_ = EightDigits(date_number_) | kAsciiZeros;
+  words_[0] = EightDigits(date_number_) | kAsciiZeros;
 }
 
 uint64_t RowClock::ParseMoment(const char* at, std::string_view pattern) const {
   char digits[16];
-  StoreWord(digits, date_);
-  StoreWord(digits + 8, clock_);
+  StoreWord(digits, words_[0]);
+  StoreWord(digits + 8, words_[1]);
   bool dated = false;
   for (const uint8_t symbol : pattern) {
     const char c = *at++;
@@ -41,8 +41,8 @@ char* RowClock::PrintMoment(char* out, uint64_t seconds_later, std::string_view 
   RowClock moment = *this;
   moment.Set(std::clamp(static_cast<WallTime>(time_ + seconds_later), kEarliestTime, kLatestTime));
   char digits[16];
-  StoreWord(digits, moment.date_);
-  StoreWord(digits + 8, moment.clock_);
+  StoreWord(digits, moment.words_[0]);
+  StoreWord(digits + 8, moment.words_[1]);
   for (const uint8_t symbol : pattern) {
     *out++ = symbol < kTimeDigits ? digits[symbol] : static_cast<char>(symbol);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -18,15 +19,17 @@ class RowClock {
     const auto seconds = static_cast<uint32_t>(time - midnight_);
     const uint64_t minutes = seconds / 60;
     const uint64_t hours = seconds / 3600;
-    clock_ = SplitPairs(hours | (minutes - hours * 60) << 16 | (seconds - minutes * 60) << 32) |
-             kAsciiZeros;
+    const uint64_t clock =
+        SplitPairs(hours | (minutes - hours * 60) << 16 | (seconds - minutes * 60) << 32);
+    words_[1] = clock | kAsciiZeros;
+    constexpr uint64_t kZerosAndColons = 0x30303a30303a3030;
+    words_[2] = (clock & 0xffff) | (clock & 0xffff0000) << 8 | clock >> 32 << 48 | kZerosAndColons;
   }
 
   WallTime time() const { return time_; }
   uint64_t date_number() const { return date_number_; }
-  // The bytes of YYYYMMDD and of hhmmss, from digit `first` on.
-  uint64_t Date(size_t first) const { return date_ >> (8 * first); }
-  uint64_t Clock(size_t first) const { return clock_ >> (8 * first); }
+  // For Form::kTime: the bytes from `first` to the next multiple of eight.
+  uint64_t Bytes(size_t first) const { return words_[first / 8] >> (first % 8 * 8); }
 
   // For Form::kMoment. Digits that `pattern` leaves out are those of this time. Parsing returns
   // kAbsent unless `at` has a real time in that pattern.
@@ -39,8 +42,7 @@ class RowClock {
   WallTime time_ = 0;
   WallTime midnight_ = kLatestTime + 1;
   uint64_t date_number_ = 0;
-  uint64_t date_ = 0;
-  uint64_t clock_ = 0;
+  std::array<uint64_t, 3> words_{};
 };
 
 }  // namespace cdrstore::pack

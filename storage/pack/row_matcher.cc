@@ -16,23 +16,24 @@ Bytes16 Load16(const char* at) {
   return bytes;
 }
 
-bool LiteralIsAt(const StepCode& code, const char* at) {
-  const auto differences = [&](size_t i) {
-    return (Load16(at + i) ^ Load16(&code.literal[i])) & Load16(&code.literal_mask[i]);
-  };
-  const auto words = reinterpret_cast<Words2>(differences(0) | differences(16));
+// Both texts are padded.
+[[gnu::always_inline]] inline bool SameBytes(const char* left, const char* right, size_t size) {
+  Bytes16 differences{};
+  size_t done = 0;
+  for (; done + 16 < size; done += 16) differences |= Load16(left + done) ^ Load16(right + done);
+  constexpr Bytes16 kLanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto wanted = reinterpret_cast<Bytes16>(kLanes < static_cast<uint8_t>(size - done));
+  differences |= (Load16(left + done) ^ Load16(right + done)) & wanted;
+  const auto words = reinterpret_cast<Words2>(differences);
   return (words[0] | words[1]) == 0;
 }
 
-// The end of `width` bytes at `at` if they are the first of `word`, or else null.
-const char* SkipWord(const char* at, uint64_t word, size_t width) {
-  return (LoadWord(at) ^ word) << (64 - 8 * width) == 0 ? at + width : nullptr;
-}
-
-const char* SkipText(const char* at, std::string_view text) {
-  if (text.size() > 8)
-    return std::memcmp(at, text.data(), text.size()) ? nullptr : at + text.size();
-  return text.empty() ? at : SkipWord(at, LoadWord(text.data()), text.size());
+// Types are too short to be worth a call to memcmp.
+bool SameType(std::string_view left, std::string_view right) {
+  if (left.size() != right.size()) return false;
+  size_t same = 0;
+  while (same < left.size() && left[same] == right[same]) ++same;
+  return same == left.size();
 }
 
 }  // namespace
@@ -46,26 +47,93 @@ size_t CountByte(std::string_view text, char byte) {
       lanes -= reinterpret_cast<Bytes16>(Load16(text.data()) == static_cast<uint8_t>(byte));
     }
     const auto words = reinterpret_cast<Words2>(lanes);
-    count += (words[0] + words[1]) * 0x0101010101010101 >> 56;
+    count += (words[0] + words[1]) * kEachByte >> 56;
   }
   return count + std::count(text.begin(), text.end(), byte);
 }
 
+// Returns the end of what follows the step's literal, or null if the text has something else.
+[[gnu::always_inline]] inline const char* RowMatcher::MatchVariable(const StepCode& code,
+                                                                    char delimiter, const char* at,
+                                                                    const RowClock& clock) {
+  const Step& step = code.step;
+  size_t size = 0;
+  if (step.form == Form::kTime) {
+    size = step.width;
+    if ((LoadWord(at) ^ clock.Bytes(step.argument)) << (64 - 8 * size) != 0) return nullptr;
+  } else if (step.form == Form::kCopy) {
+    size = std::min(texts_[step.argument].size(), kMaxLiteral);
+    if (size > 0 && !SameBytes(at, texts_[step.argument].data(), size)) return nullptr;
+  } else if (step.form == Form::kText) {
+    while (at[size] != delimiter && at[size] != static_cast<char>(step.argument)) ++size;
+  } else if (step.form != Form::kNothing) {
+    const Numeral numeral = ParseNumeral(step, at, clock);
+    values_[code.index] = numeral.value;
+    size = numeral.size;
+  }
+  texts_[code.index + 1] = {at, size};
+  return at + size;
+}
+
+void RowMatcher::StartSubscriber(std::string_view subscriber) {
+  texts_[0] = {subscriber_.Hold(subscriber), subscriber.size()};
+  ++segment_;
+}
+
 const ShapeCode* RowMatcher::Match(const Row& row, const RowClock& clock) {
-  // The subscriber goes behind the text and its padding, to be padded too.
   const size_t size = row.text.size();
-  char* copy = padded_.Hold(row.text, Scratch::kPadding + row.subscriber.size());
+  char* copy = padded_.Hold(row.text, 1);
   std::memset(copy + size, 0, Scratch::kPadding);
   line_ = {copy, size};
-  char* subscriber = copy + size + Scratch::kPadding;
-  texts_[0] = {subscriber, row.subscriber.copy(subscriber, row.subscriber.size())};
+  patches_.clear();
+  steady_ = true;
+  for (const ShapeCode& shape : book_.shapes) {
+    if (!SameType(shape.type, row.type) || backdrops_[shape.index].segment != segment_) continue;
+    copy[size] = shape.delimiter;
+    if (MatchBackdrop(shape, clock)) return &shape;
+  }
 
+  steady_ = false;
+  copy[size] = '\0';
   const ShapeCode* shape = FindShape(row);
   if (shape == nullptr) return nullptr;
   copy[size] = shape->delimiter;
-  patches_.clear();
   MatchSteps(*shape, clock);
-  return 2 * patches_.size() <= shape->field_ends.size() ? shape : nullptr;
+  if (2 * patches_.size() > shape->field_ends.size()) return nullptr;
+  KeepBackdrop(*shape);
+  return shape;
+}
+
+bool RowMatcher::MatchBackdrop(const ShapeCode& shape, const RowClock& clock) {
+  const Backdrop& backdrop = backdrops_[shape.index];
+  const char* piece = backdrop.text.data();
+  const uint32_t* size = backdrop.sizes.data();
+  const char* at = line_.data();
+  const char* last_delimiter = at + line_.size();
+  for (const StepCode* code = shape.lively_steps.data(); code->step.form != Form::kNothing;
+       ++code) {
+    if (*size > last_delimiter - at || !SameBytes(at, piece, *size)) return false;
+    at = MatchVariable(*code, shape.delimiter, at + *size, clock);
+    if (at == nullptr) return false;
+    piece += *size++;
+  }
+  return *size == last_delimiter + 1 - at && SameBytes(at, piece, *size);
+}
+
+void RowMatcher::KeepBackdrop(const ShapeCode& shape) {
+  Backdrop& backdrop = backdrops_[shape.index];
+  // A patched row is not what its template prints.
+  backdrop.segment = patches_.empty() ? segment_ : 0;
+  if (!patches_.empty()) return;
+  backdrop.sizes.resize(shape.lively_steps.size());
+  uint32_t* size = backdrop.sizes.data();
+  char* out = backdrop.text.Reserve(line_.size() + 1);
+  const char* at = line_.data();
+  for (const StepCode& code : shape.lively_steps) {
+    const std::string_view lively = texts_[code.index + 1];
+    out = CopyPadded(out, at, *size++ = lively.data() - at);
+    at = lively.data() + lively.size();
+  }
 }
 
 // Matching relies on the text having as many delimiters as the template's literals, and on no
@@ -74,7 +142,7 @@ const ShapeCode* RowMatcher::FindShape(const Row& row) const {
   char counted = 0;
   size_t fields = 0;
   for (const ShapeCode& shape : book_.shapes) {
-    if (shape.type != row.type) continue;
+    if (!SameType(shape.type, row.type)) continue;
     if (shape.delimiter != counted) {
       counted = shape.delimiter;
       // Counting on into the padding spares it a ragged end.
@@ -86,45 +154,18 @@ const ShapeCode* RowMatcher::FindShape(const Row& row) const {
   return nullptr;
 }
 
-// Returns the end of what follows the step's literal, or null if the text has something else.
-[[gnu::always_inline]] inline const char* RowMatcher::MatchVariable(const ShapeCode& shape,
-                                                                    Position position,
-                                                                    const RowClock& clock) {
-  const auto [index, at] = position;
-  const Step& step = shape.steps[index].step;
-  const char* end = at;
-  switch (step.form) {
-    case Form::kNothing:
-      return at;
-    case Form::kCopy:
-      return SkipText(at, texts_[step.argument].substr(0, kMaxLiteral));
-    case Form::kDate:
-      return SkipWord(at, clock.Date(step.argument), step.width);
-    case Form::kClock:
-      return SkipWord(at, clock.Clock(step.argument), step.width);
-    case Form::kText:
-      while (*end != shape.delimiter && *end != static_cast<char>(step.argument)) ++end;
-      break;
-    default:
-      const Numeral numeral = ParseNumeral(step, at, clock);
-      values_[index] = numeral.value;
-      end += numeral.size;
-  }
-  texts_[index + 1] = {at, end};
-  return end;
-}
-
 void RowMatcher::MatchSteps(const ShapeCode& shape, const RowClock& clock) {
   const size_t steps = shape.steps.size();
   for (Position position{0, line_.data()}; position.step < steps; ++position.step) {
     const StepCode& code = shape.steps[position.step];
-    if (LiteralIsAt(code, position.at)) [[likely]] {
+    if (SameBytes(position.at, code.literal.data(), code.step.literal.size())) [[likely]] {
       position.at += code.step.literal.size();
     } else {
       position = PatchFields(shape, position, 0, false);
     }
     const char* end = nullptr;
-    while ((end = MatchVariable(shape, position, clock)) == nullptr) {
+    while (
+        !(end = MatchVariable(shape.steps[position.step], shape.delimiter, position.at, clock))) {
       position = PatchFields(shape, position, shape.steps[position.step].step.literal.size(), true);
     }
     position.at = end;

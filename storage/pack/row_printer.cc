@@ -5,31 +5,26 @@
 namespace cdrstore::pack {
 namespace {
 
-// The most that a template prints besides long words. With this much room to spare, only those
-// and whole rows need checking against the limit.
+// The most that a template prints besides long words.
 constexpr size_t kTemplateRoom = kMaxSteps * 2 * kMaxLiteral;
-
-// Copies a text of up to kMaxLiteral bytes, and whatever follows it.
-char* CopyShort(char* out, const char* text, size_t size) {
-  char bytes[kMaxLiteral];
-  std::memcpy(bytes, text, sizeof bytes);
-  std::memcpy(out, bytes, sizeof bytes);
-  return out + size;
-}
+constexpr size_t kMaxBackdrop = kMaxRecordBytes + kTemplateRoom;
+// With this much to spare, only long words and whole rows need checking against the limit.
+constexpr size_t kSpareRoom = kMaxBackdrop + 2 * kTemplateRoom;
 
 }  // namespace
 
 void RowPrinter::StartPack(const Codebook& book, size_t bytes) {
   book_ = &book;
   rows_.clear();
-  out_ = output_.Reserve(bytes + 2 * kTemplateRoom);
+  if (backdrops_.size() < book.shapes.size()) backdrops_.resize(book.shapes.size());
+  out_ = output_.Reserve(bytes + kSpareRoom);
   limit_ = out_ + bytes;
 }
 
 [[gnu::always_inline]] inline uint64_t RowPrinter::Read(BinReader& numbers, const SlotCode& slot) {
   const auto [range, number] = numbers.Read(slot.table);
   uint64_t* registers = context_.registers.data();
-  registers[kGuessRegister] = slot.Guess(registers);
+  if (slot.factor != kZeroRegister) registers[kGuessRegister] = slot.Guess(registers);
   uint64_t value = registers[range.source] + number;
   if (slot.history != SlotCode::kNoHistory) {
     const uint64_t recent = context_.histories[slot.history].values[number % kHistorySize];
@@ -52,33 +47,74 @@ void RowPrinter::StartPack(const Codebook& book, size_t bytes) {
     Require(number - book_->words.size() < new_words_.size());
     word = new_words_[number - book_->words.size()];
   }
-  if (word.size() <= kMaxLiteral) return CopyShort(out, word.data(), word.size());
-  Require(static_cast<ptrdiff_t>(word.size()) <= limit_ + kTemplateRoom - out);
-  return out + word.copy(out, word.size());
+  Require(word.size() <= kMaxLiteral || std::ssize(word) <= limit_ + kTemplateRoom - out);
+  return CopyPadded(out, word.data(), word.size());
 }
 
-// Returns the end of the record, before the template's last delimiter.
-[[gnu::always_inline]] inline char* RowPrinter::PrintShape(BinReader& numbers,
-                                                           const ShapeCode& shape, char* out) {
-  std::string_view* printed = &printed_[1];
-  for (const StepCode& code : shape.steps) {
-    const Step& step = code.step;
-    char* const start = out = CopyShort(out, code.literal.data(), step.literal.size());
-    if (code.slot != nullptr) {
-      const uint64_t value = Read(numbers, *code.slot);
-      out = step.form == Form::kText ? PrintWord(out, value)
-                                     : PrintNumeral(step, out, value, context_.clock);
-    } else if (step.form == Form::kCopy) {
-      const std::string_view source = printed_[step.argument];
-      out = CopyShort(out, source.data(), std::min(source.size(), kMaxLiteral));
-    } else if (step.form != Form::kNothing) {
-      StoreWord(out, step.form == Form::kDate ? context_.clock.Date(step.argument)
-                                              : context_.clock.Clock(step.argument));
-      out += step.width;
-    }
-    *printed++ = {start, out};
+// Prints what follows the step's literal.
+[[gnu::always_inline]] inline char* RowPrinter::PrintStep(BinReader& numbers, const StepCode& code,
+                                                          char* out) {
+  const Step& step = code.step;
+  if (code.slot != nullptr) {
+    const uint64_t value = Read(numbers, *code.slot);
+    char* end = step.form == Form::kText ? PrintWord(out, value)
+                                         : PrintNumeral(step, out, value, context_.clock);
+    printed_[code.index + 1] = {out, end};
+    return end;
   }
-  return out - 1;
+  if (step.form == Form::kTime) {
+    StoreWord(out, context_.clock.Bytes(step.argument));
+    return out + step.width;
+  }
+  if (step.form == Form::kNothing) return out;
+  const std::string_view source = printed_[step.argument];
+  return CopyPadded(out, source.data(), std::min(source.size(), kMaxLiteral));
+}
+
+// Takes and returns the reader by value, so that the caller's can stay in registers.
+BinReader RowPrinter::RenewBackdrop(BinReader numbers, const ShapeCode& shape) {
+  Backdrop& backdrop = backdrops_[shape.index];
+  backdrop.sizes.resize(shape.lively_steps.size());
+  uint32_t* size = backdrop.sizes.data();
+  char* out = out_;
+  const char* piece = out;
+  for (const StepCode& code : shape.steps) {
+    out = CopyPadded(out, code.literal.data(), code.step.literal.size());
+    if (code.lively) {
+      *size++ = out - piece;
+      piece = out;
+    } else {
+      out = PrintStep(numbers, code, out);
+    }
+  }
+  const std::string_view text(out_, out);
+  Require(text.size() <= kMaxBackdrop);
+  backdrop.text.Hold(text);
+  backdrop.segment = segment_;
+  return numbers;
+}
+
+[[gnu::always_inline]] inline void RowPrinter::PrintShape(BinReader& numbers, uint64_t kind,
+                                                          Row& row) {
+  const uint64_t index = (kind - kFirstShapeKind) / kKindsPerShape;
+  Require(index < book_->shapes.size());
+  const ShapeCode& shape = book_->shapes[index];
+  const Backdrop& backdrop = backdrops_[index];
+  if (kind != ShapeKind(index, Change::kUsual) || backdrop.segment != segment_) {
+    numbers = RenewBackdrop(numbers, shape);
+  }
+  const char* piece = backdrop.text.data();
+  const uint32_t* sizes = backdrop.sizes.data();
+  char* out = out_;
+  for (const StepCode& code : shape.lively_steps) {
+    const size_t size = *sizes++;
+    out = PrintStep(numbers, code, CopyPadded(out, piece, size));
+    piece += size;
+  }
+  if (kind == ShapeKind(index, Change::kPatched)) out = ApplyPatches(shape.delimiter, out_, out);
+  row.type = shape.type;
+  row.text = {out_, out - 1};  // Without the template's last delimiter.
+  out_ = out - 1;
 }
 
 void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
@@ -89,6 +125,7 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
   out_ += row.subscriber.size();
   Require(out_ <= limit_);
   context_.Start(*book_, row.subscriber);
+  ++segment_;
   new_words_.clear();
   text_ = ByteReader(text);
   constexpr size_t kRowRoom = (kHeadSlots + kMaxSteps) * BinReader::kMaxNumberBytes;
@@ -105,13 +142,7 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
       row.text = text_.String();
       Require(row.type.size() <= kMaxTypeBytes);
     } else if (kind != kRepeatKind) {
-      Require(kind < ShapeKind(book_->shapes.size(), false));
-      const ShapeCode& shape = book_->shapes[kind / 2 - 1];
-      char* end = PrintShape(numbers, shape, out_);
-      if (kind % 2 == 1) end = ApplyPatches(shape, out_, end);
-      row.type = shape.type;
-      row.text = {out_, end};
-      out_ = end;
+      PrintShape(numbers, kind, row);
     }
     Require(out_ <= limit_ && row.text.size() <= kMaxRecordBytes && !numbers.overrun());
     rows_.push_back(row);
@@ -119,24 +150,23 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
   Require(numbers.finished() && text_.rest().empty());
 }
 
-char* RowPrinter::ApplyPatches(const ShapeCode& shape, char* start, const char* end) {
-  const auto field_end = [&](size_t field) {
-    const auto [step, offset] = shape.field_ends[field];
-    return printed_[step + 1].data() - shape.steps[step].step.literal.size() + offset;
+// Each field, before and after, ends with the delimiter.
+char* RowPrinter::ApplyPatches(char delimiter, char* start, char* end) {
+  std::string_view rest(start, end);
+  const auto take_field = [&] {
+    const std::string_view field = rest.substr(0, rest.find(delimiter) + 1);
+    Require(!field.empty());
+    rest.remove_prefix(field.size());
+    return field;
   };
   patched_.clear();
-  const char* kept = start;
-  size_t next_field = 0;
   for (uint64_t left = text_.Varint(); left > 0; --left) {
-    const uint64_t field = text_.Varint();
-    Require(field >= next_field && field < shape.field_ends.size());
-    patched_.append(kept, field == 0 ? start : field_end(field - 1) + 1);
-    patched_ += text_.String();
-    kept = field_end(field);
-    next_field = field + 1;
+    for (uint64_t kept = text_.Varint(); kept > 0; --kept) patched_ += take_field();
+    take_field();
+    (patched_ += text_.String()) += delimiter;
   }
-  patched_.append(kept, end);
-  Require(static_cast<ptrdiff_t>(patched_.size()) <= limit_ - start);
+  patched_ += rest;
+  Require(std::ssize(patched_) <= limit_ + 1 - start);
   return start + patched_.copy(start, patched_.size());
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "record/row.h"
+#include "storage/pack/backdrop.h"
 #include "storage/pack/context.h"
 #include "storage/pack/segment.h"
 
@@ -25,12 +26,16 @@ class RowPrinter {
 
  private:
   uint64_t Read(BinReader& numbers, const SlotCode& slot);
-  char* PrintShape(BinReader& numbers, const ShapeCode& shape, char* out);
   char* PrintWord(char* out, uint64_t number);
-  char* ApplyPatches(const ShapeCode& shape, char* start, const char* end);
+  char* PrintStep(BinReader& numbers, const StepCode& code, char* out);
+  BinReader RenewBackdrop(BinReader numbers, const ShapeCode& shape);
+  void PrintShape(BinReader& numbers, uint64_t kind, Row& row);
+  char* ApplyPatches(char delimiter, char* start, char* end);
 
   const Codebook* book_ = nullptr;
   Context context_;
+  uint64_t segment_ = 0;
+  std::vector<Backdrop> backdrops_;
   Scratch numbers_;
   ByteReader text_{std::string_view()};
   std::vector<std::string_view> new_words_;

@@ -11,7 +11,9 @@ RowSplitter::RowSplitter(const Codebook& book)
 
 void RowSplitter::StartSubscriber(std::string_view subscriber) {
   context_.Start(book_, subscriber);
+  matcher_.StartSubscriber(subscriber);
   new_words_.clear();
+  shapes_seen_.reset();
   first_row_ = true;
 }
 
@@ -21,7 +23,13 @@ uint64_t RowSplitter::Classify(const Row& row, uint64_t gap) {
     return kRepeatKind;
   }
   shape_ = matcher_.Match(row, context_.clock);
-  if (shape_ != nullptr) return ShapeKind(shape_->index, !matcher_.patches().empty());
+  if (shape_ != nullptr) {
+    const bool first_of_shape = !shapes_seen_[shape_->index];
+    shapes_seen_[shape_->index] = true;
+    if (!matcher_.patches().empty()) return ShapeKind(shape_->index, Change::kPatched);
+    return ShapeKind(shape_->index,
+                     matcher_.steady() || first_of_shape ? Change::kUsual : Change::kSteady);
+  }
   raw_type_ = row.type;
   AppendString(text_, row.type);
   AppendString(text_, row.text);
@@ -45,8 +53,10 @@ uint64_t RowSplitter::NumberWord(std::string_view word) {
 
 void RowSplitter::SpellPatches() {
   AppendVarint(text_, matcher_.patches().size());
+  size_t next_field = 0;
   for (const Patch& patch : matcher_.patches()) {
-    AppendVarint(text_, patch.field);
+    AppendVarint(text_, patch.field - next_field);
+    next_field = patch.field + 1;
     AppendString(text_, patch.text);
   }
 }

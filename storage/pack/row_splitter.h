@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <bitset>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,11 +44,12 @@ class RowSplitter {
     const uint64_t kind = Classify(row, gap);
     put(book_.slots[kKindSlot], kind);
     if (kind == kRawKind || kind == kRepeatKind) return;
-    for (const size_t step : shape_->slot_steps) {
-      const StepCode& code = shape_->steps[step];
-      const bool word = code.step.form == Form::kText;
-      const uint64_t value = word ? NumberWord(matcher_.text(step)) : matcher_.value(step);
-      put(*code.slot, value);
+    const size_t skipped = matcher_.steady() ? shape_->steady_slots : 0;
+    for (const StepCode* code : std::span(shape_->slot_steps).subspan(skipped)) {
+      const bool word = code->step.form == Form::kText;
+      const uint64_t value =
+          word ? NumberWord(matcher_.text(code->index)) : matcher_.value(code->index);
+      put(*code->slot, value);
       if (word) context_.registers[kNewWordRegister] = book_.words.size() + new_words_.size();
     }
     if (!matcher_.patches().empty()) SpellPatches();
@@ -92,6 +95,7 @@ class RowSplitter {
   RowMatcher matcher_;
   const ShapeCode* shape_ = nullptr;
   bool first_row_ = true;
+  std::bitset<kMaxShapes> shapes_seen_;
   std::string raw_type_;
   std::string text_;
   std::vector<NewWord> new_words_;

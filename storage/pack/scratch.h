@@ -28,9 +28,23 @@ class Scratch {
     return copy;
   }
 
+  const char* data() const { return bytes_.get(); }
+
  private:
   std::unique_ptr<char[]> bytes_;
   size_t capacity_ = 0;
 };
+
+// Copies in blocks, and so up to 32 bytes too many. Returns the end of the copy proper.
+inline char* CopyPadded(char* out, const char* text, size_t size) {
+  size_t done = 0;
+  do {
+    char block[32];
+    std::memcpy(block, text + done, sizeof block);
+    std::memcpy(out + done, block, sizeof block);
+    done += sizeof block;
+  } while (done < size);
+  return out + size;
+}
 
 }  // namespace cdrstore::pack

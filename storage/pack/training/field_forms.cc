@@ -32,17 +32,21 @@ bool EndsCleanly(const FieldSample& field, const Step& step) {
 
 bool HasTimeDigits(const Specimen& specimen, size_t skip, const Step& step) {
   char digits[8];
-  StoreWord(digits, step.form == Form::kDate ? specimen.clock->Date(step.argument)
-                                             : specimen.clock->Clock(step.argument));
+  StoreWord(digits, specimen.clock->Bytes(step.argument));
   return Part(specimen, skip, step.width) == std::string_view(digits, step.width);
 }
 
-// Fills the digits of `text` with those of `order`, and keeps what stands between them.
+// Fills the digits of `text` with those of `order`, and keeps what stands between them. Quotes
+// belong to the pattern, since they are often left out along with a missing time.
 std::optional<std::string> MomentPattern(std::string_view text, std::string_view order) {
+  const bool quoted = text.starts_with('"');
   std::string pattern;
   for (const char c : text.substr(0, kMaxLiteral)) {
-    if (order.empty()) break;
-    if (!IsDigit(c) && (pattern.empty() || c < ' ')) return std::nullopt;
+    if (order.empty()) {
+      if (quoted && c == '"') pattern += c;
+      break;
+    }
+    if (!IsDigit(c) && ((pattern.empty() && !quoted) || c < ' ')) return std::nullopt;
     pattern += IsDigit(c) ? static_cast<char>(order.front() - 'a') : c;
     if (IsDigit(c)) order.remove_prefix(1);
   }
@@ -53,7 +57,7 @@ std::optional<std::string> MomentPattern(std::string_view text, std::string_view
 size_t NumberWidth(const FieldSample& field, std::span<const CopySource> sources, size_t run) {
   const auto mostly_date_at = [&](size_t skip) {
     return field.Most([&](const Specimen& s) {
-      return HasTimeDigits(s, skip, {.form = Form::kDate, .width = 8});
+      return HasTimeDigits(s, skip, {.form = Form::kTime, .width = 8});
     });
   };
   if (mostly_date_at(0)) return 8;
@@ -97,25 +101,40 @@ std::optional<Step> FindCopy(const FieldSample& field, std::span<const CopySourc
 }
 
 std::optional<Step> FindTimeDigits(const FieldSample& field, size_t skip) {
-  for (uint8_t width = 8; width >= 2; width -= 2) {
-    for (const Form form : {Form::kDate, Form::kClock}) {
-      for (uint16_t first = 0; first + width <= (form == Form::kDate ? 8 : 6); first += 2) {
-        const Step step{.form = form, .width = width, .argument = first};
-        if (field.NearlyAll([&](const Specimen& s) { return HasTimeDigits(s, skip, step); }) &&
-            (width == 8 || !IsConstant(field, skip, width))) {
-          return step;
-        }
-      }
+  // Whole dates and clocks, then their parts, as first byte and width.
+  constexpr std::array<std::pair<uint16_t, uint8_t>, 18> kParts = {{{0, 8},
+                                                                    {16, 8},
+                                                                    {2, 6},
+                                                                    {8, 6},
+                                                                    {0, 6},
+                                                                    {16, 5},
+                                                                    {4, 4},
+                                                                    {8, 4},
+                                                                    {10, 4},
+                                                                    {2, 4},
+                                                                    {0, 4},
+                                                                    {6, 2},
+                                                                    {8, 2},
+                                                                    {10, 2},
+                                                                    {12, 2},
+                                                                    {4, 2},
+                                                                    {2, 2},
+                                                                    {0, 2}}};
+  for (const auto& [first, width] : kParts) {
+    const Step step{.form = Form::kTime, .width = width, .argument = first};
+    if (field.NearlyAll([&](const Specimen& s) { return HasTimeDigits(s, skip, step); }) &&
+        (width == 8 || !IsConstant(field, skip, width))) {
+      return step;
     }
   }
   return std::nullopt;
 }
 
 std::optional<Step> FindMoment(const FieldSample& field) {
-  const auto& all = field.specimens();
+  const auto missing = [](const Specimen& s) { return s.rest.size() < 6; };
   const auto example =
-      std::find_if(all.begin(), all.end(), [](const Specimen& s) { return DigitRun(s) > 0; });
-  if (example == all.end()) return std::nullopt;
+      std::find_if_not(field.specimens().begin(), field.specimens().end(), missing);
+  if (example == field.specimens().end()) return std::nullopt;
   // The letters a to n stand for the digits of YYYYMMDDhhmmss.
   for (const std::string_view order : {"abcdefghijklmn", "ghefabcdijklmn", "efghabcdijklmn",
                                        "abcdefghijkl", "ghefabcdijkl", "efghabcdijkl", "ijklmn"}) {
@@ -124,10 +143,8 @@ std::optional<Step> FindMoment(const FieldSample& field) {
     const Step step{.form = Form::kMoment, .pattern = *pattern};
     const uint64_t reach = order.size() > 6 ? 2 * kSecondsPerDay : 3600;
     const auto later = [&](const Specimen& s) { return ParseSpecimen(step, s).value; };
-    const auto fits = [&](const Specimen& s) { return DigitRun(s) == 0 || later(s) != kAbsent; };
-    const auto near = [&](const Specimen& s) {
-      return DigitRun(s) == 0 || later(s) + reach < 2 * reach;
-    };
+    const auto fits = [&](const Specimen& s) { return missing(s) || later(s) != kAbsent; };
+    const auto near = [&](const Specimen& s) { return missing(s) || later(s) + reach < 2 * reach; };
     if (!field.NearlyAll(fits) || !field.Most(near)) continue;
     // The row's own time is quicker as its digits.
     if (field.NearlyAll([&](const Specimen& s) { return later(s) == 0; })) break;
@@ -137,20 +154,28 @@ std::optional<Step> FindMoment(const FieldSample& field) {
 }
 
 std::optional<Step> FindHex(const FieldSample& field) {
-  for (const Form form : {Form::kLowerHex, Form::kUpperHex}) {
+  for (const char ten : {'a', 'A'}) {
+    const auto is_hex = [&](char c) { return IsDigit(c) || (c >= ten && c < ten + 6); };
     const auto run = [&](const Specimen& s) {
-      const char ten = form == Form::kLowerHex ? 'a' : 'A';
-      const auto hex = [&](char c) { return IsDigit(c) || (c >= ten && c < ten + 6); };
-      return static_cast<size_t>(std::find_if_not(s.rest.begin(), s.rest.end(), hex) -
+      return static_cast<size_t>(std::find_if_not(s.rest.begin(), s.rest.end(), is_hex) -
                                  s.rest.begin());
     };
+    // Letters that are always there are a prefix or a word, not digits.
+    const auto ends_in_letter = [&](const Specimen& s) {
+      const size_t size = run(s);
+      return size > 0 && !IsDigit(s.rest[size - 1]);
+    };
+    const auto ends_in_digit = [&](const Specimen& s) { return run(s) > 0 && !ends_in_letter(s); };
+    if (!field.Some(ends_in_letter) || !field.Some(ends_in_digit)) continue;
+    Step step{.form = ten == 'a' ? Form::kLowerHex : Form::kUpperHex};
     const size_t width = field.Usual(run);
-    const auto last_is_digit = [&](const Specimen& s) { return IsDigit(s.rest.data()[width - 1]); };
-    if (width < 2 || !field.NearlyAll([&](const Specimen& s) { return run(s) >= width; })) continue;
-    if (!field.IsUniform([&](const Specimen& s) { return run(s) >= width && last_is_digit(s); })) {
-      const size_t parts = (width - 1) / kMaxHexDigits + 1;
-      return Step{.form = form, .width = static_cast<uint8_t>(width / parts)};
+    if (width >= 2 && field.IsUniform(run)) {
+      step.width = width / ((width - 1) / kMaxHexDigits + 1);
+      return step;
     }
+    if (EndsCleanly(field, step)) return step;
+    step.width = std::min(width, kMaxHexDigits);
+    if (EndsCleanly(field, step)) return step;
   }
   return std::nullopt;
 }

@@ -33,6 +33,11 @@ class FieldSample {
     return MissesAtMost((specimens_.size() - 1) / 2, test);
   }
 
+  template <typename Test>
+  bool Some(Test test) const {
+    return !MissesAtMost(specimens_.size() / 50, [&](const Specimen& s) { return !test(s); });
+  }
+
   // What `measure` gives for most specimens, if there is such a thing: a majority vote.
   template <typename Measure>
   auto Usual(Measure measure) const {

@@ -20,11 +20,16 @@ struct Observations {
   Series column_before;
   std::vector<uint32_t> segments;
   std::vector<uint32_t> codable;  // The times when it was neither absent nor a new word.
-  // Kept only for the first slot of a shape, and for the head slots.
-  std::array<Series, kRowRegisters.size()> row_registers;
+  std::vector<Series> known;      // For the first slot of a Stage, what its `known` registers held.
 };
 
-// Calls `observe(splitter, slot, value, segment)` as an encoder would code each value.
+// Slots that are always coded together: a head slot, or a shape's steady or lively slots.
+struct Stage {
+  size_t first;
+  std::vector<Register> known{kRowRegisters.begin(), kRowRegisters.end()};
+};
+
+// Calls `observe(context, slot, value, explanation, segment)` as an encoder would code each value.
 template <typename Observe>
 void Rehearse(std::span<const Row> sample, const Model& model, Observe observe) {
   const Codebook book(model);
@@ -44,21 +49,26 @@ void Rehearse(std::span<const Row> sample, const Model& model, Observe observe) 
   }
 }
 
-// For each slot, the first of its shape. A head slot stands alone.
-std::vector<size_t> FirstSlots(const Model& model) {
-  std::vector<size_t> firsts;
-  while (firsts.size() < kHeadSlots) firsts.push_back(firsts.size());
+std::vector<Stage> StagesBySlot(const Model& model) {
+  std::vector<Stage> stages;
+  while (stages.size() < kHeadSlots) stages.push_back({stages.size()});
   for (const Shape& shape : model.shapes) {
-    const size_t first = firsts.size();
-    for (const Step& step : shape.steps) {
-      if (HasSlot(step.form)) firsts.push_back(first);
+    const Stage steady{stages.size()};
+    Stage lively{stages.size()};
+    for (const uint16_t step : CodingOrder(shape)) {
+      if (shape.steps[step].steady) {
+        if (lively.known.size() < kMostSlotSources)
+          lively.known.push_back(SlotRegister(lively.first));
+        ++lively.first;
+      }
+      stages.push_back(shape.steps[step].steady ? steady : lively);
     }
   }
-  return firsts;
+  return stages;
 }
 
 std::vector<Observations> Observe(std::span<const Row> sample, const Model& model,
-                                  const std::vector<size_t>& firsts) {
+                                  const std::vector<Stage>& stages) {
   std::vector<Observations> all(model.slots.size());
   Rehearse(sample, model,
            [&](const Context& context, const SlotCode& slot, uint64_t value,
@@ -69,9 +79,11 @@ std::vector<Observations> Observe(std::span<const Row> sample, const Model& mode
              seen.own_before.push_back(context.registers[slot.own]);
              seen.column_before.push_back(context.registers[slot.column]);
              seen.segments.push_back(segment);
-             if (firsts[slot.index] != slot.index) return;
-             for (size_t i = 0; i < kRowRegisters.size(); ++i) {
-               seen.row_registers[i].push_back(context.registers[kRowRegisters[i]]);
+             const Stage& stage = stages[slot.index];
+             if (stage.first != slot.index) return;
+             seen.known.resize(stage.known.size());
+             for (size_t i = 0; i < stage.known.size(); ++i) {
+               seen.known[i].push_back(context.registers[stage.known[i]]);
              }
            });
   return all;
@@ -80,10 +92,11 @@ std::vector<Observations> Observe(std::span<const Row> sample, const Model& mode
 // Chooses among a formula alone, with an echo, and with a history.
 class SlotTrainer {
  public:
-  SlotTrainer(const std::vector<Observations>& all, size_t index, size_t first, Slot& slot)
+  SlotTrainer(const std::vector<Observations>& all, size_t index, const Stage& stage, Slot& slot)
       : seen_(all[index]), slot_(slot), total_(static_cast<double>(seen_.codable.size())) {
-    for (size_t i = 0; i < kRowRegisters.size(); ++i) {
-      sources_.push_back({kRowRegisters[i], &all[first].row_registers[i]});
+    const size_t first = stage.first;
+    for (size_t i = 0; i < all[first].known.size(); ++i) {
+      sources_.push_back({stage.known[i], &all[first].known[i]});
     }
     for (size_t i = std::max(first + kMostSlotSources, index) - kMostSlotSources; i < index; ++i) {
       sources_.push_back({SlotRegister(i), &all[i].values});
@@ -197,11 +210,11 @@ bool StartsSegment(std::span<const Row> sample, size_t index) {
 }
 
 void TrainSlots(std::span<const Row> sample, Model& model) {
-  const std::vector<size_t> firsts = FirstSlots(model);
-  const std::vector<Observations> all = Observe(sample, model, firsts);
+  const std::vector<Stage> stages = StagesBySlot(model);
+  const std::vector<Observations> all = Observe(sample, model, stages);
   // The gaps are left as they are: a formula for them would only learn the sample's stretches.
   for (size_t i = kLoadSlot; i < model.slots.size(); ++i) {
-    SlotTrainer(all, i, firsts[i], model.slots[i]).Train();
+    SlotTrainer(all, i, stages[i], model.slots[i]).Train();
   }
   std::vector<NumbersByWay> numbers(model.slots.size());
   Rehearse(sample, model,

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <map>
-#include <unordered_map>
+
 #include <utility>
 
 #include "storage/pack/pack_format.h"
 #include "storage/pack/row_matcher.h"
 #include "storage/pack/training/predictors.h"
+#include "storage/pack/training/survey.h"
 #include "storage/pack/training/templates.h"
 
 namespace cdrstore::pack {
@@ -13,8 +14,6 @@ namespace {
 
 constexpr size_t kLeastShapeRows = 6;
 constexpr size_t kMostPlanningRows = 600;
-constexpr size_t kLongestWord = 256;
-constexpr size_t kMostWordBytes = size_t{256} << 10;
 
 // Records of one type and number of fields.
 struct Family {
@@ -55,68 +54,39 @@ std::vector<Family> FindFamilies(std::span<const Row> sample) {
 }
 
 void AddShapes(std::span<const Row> sample, Model& model) {
-  // Slots share a column when they are at the same place in their records, and of a like form.
-  std::map<std::tuple<char, size_t, size_t, bool>, uint16_t> columns;
+  size_t slots = kHeadSlots;
   for (Family& family : FindFamilies(sample)) {
     std::vector<const Row*>& rows = family.rows;
     const size_t kept = std::min(rows.size(), kMostPlanningRows);
     for (size_t i = 0; i < kept; ++i) rows[i] = rows[i * rows.size() / kept];
-    const Shape shape = PlanShape(std::span(rows).first(kept), family.delimiter);
+    Shape shape = PlanShape(std::span(rows).first(kept), family.delimiter);
     if (shape.steps.size() > kMaxSteps) continue;
-    if (model.shapes.size() == kMaxShapes || model.slots.size() + shape.steps.size() > kMaxSlots) {
-      return;
-    }
+    slots += CodingOrder(shape).size();
+    if (model.shapes.size() == kMaxShapes || slots > kMaxSlots) return;
+    model.shapes.push_back(std::move(shape));
+  }
+}
+
+// Slots share a column when they are at the same place in their records, and both words or not.
+void LayOutSlots(Model& model) {
+  using Place = std::tuple<char, size_t, size_t, bool>;
+  std::map<Place, uint16_t> columns;
+  model.slots.clear();
+  for (uint16_t slot = 0; slot < kHeadSlots; ++slot) model.slots.push_back({slot});
+  for (const Shape& shape : model.shapes) {
+    std::vector<Place> places;
     size_t field = 0;
     size_t part = 0;
     for (const Step& step : shape.steps) {
       const size_t passed = CountByte(step.literal, shape.delimiter);
       field += passed;
       if (passed > 0) part = 0;
-      if (!HasSlot(step.form)) continue;
-      const std::tuple place(shape.delimiter, field, part++, step.form == Form::kText);
-      model.slots.push_back({columns.emplace(place, model.slots.size()).first->second});
+      places.emplace_back(shape.delimiter, field, part, step.form == Form::kText);
+      part += HasSlot(step.form);
     }
-    model.shapes.push_back(shape);
-  }
-}
-
-// The words that several segments have. Each column's are together, the most frequent first, so
-// that their numbers fall into few bins.
-void AddWords(std::span<const Row> sample, Model& model) {
-  struct Use {
-    Register column;
-    size_t count = 0;
-    size_t segments = 0;
-    size_t last_segment = 0;
-  };
-  const Codebook book(model);
-  RowMatcher matcher(book);
-  RowClock clock;
-  std::unordered_map<std::string, Use> uses;
-  size_t segment = 0;
-  for (size_t i = 0; i < sample.size(); ++i) {
-    segment += StartsSegment(sample, i);
-    clock.Set(sample[i].time);
-    const ShapeCode* shape = matcher.Match(sample[i], clock);
-    if (shape == nullptr) continue;
-    for (const size_t step : shape->slot_steps) {
-      const StepCode& code = shape->steps[step];
-      const std::string_view word = matcher.text(step);
-      if (code.step.form != Form::kText || word.empty() || word.size() > kLongestWord) continue;
-      Use& use = uses.try_emplace(std::string(word), Use{code.slot->column}).first->second;
-      ++use.count;
-      use.segments += std::exchange(use.last_segment, segment) != segment;
+    for (const uint16_t step : CodingOrder(shape)) {
+      model.slots.push_back({columns.emplace(places[step], model.slots.size()).first->second});
     }
-  }
-  std::vector<std::tuple<Register, int64_t, std::string_view>> shared;
-  for (const auto& [word, use] : uses) {
-    if (use.segments > 1) shared.emplace_back(use.column, -static_cast<int64_t>(use.count), word);
-  }
-  std::sort(shared.begin(), shared.end());
-  size_t bytes = 0;
-  for (const auto& [column, rank, word] : shared) {
-    bytes += word.size();
-    if (bytes <= kMostWordBytes && model.words.size() < kMaxWords) model.words.emplace_back(word);
   }
 }
 
@@ -128,9 +98,10 @@ namespace cdrstore {
 std::string TrainPackModel(std::span<const Row> sample, PackCodec codec) {
   pack::Model model{.codec = codec, .epoch = sample.empty() ? 0 : kLatestTime};
   for (const Row& row : sample) model.epoch = std::min(model.epoch, row.time);
-  for (uint16_t slot = 0; slot < pack::kHeadSlots; ++slot) model.slots.push_back({slot});
   pack::AddShapes(sample, model);
-  pack::AddWords(sample, model);
+  pack::LayOutSlots(model);
+  pack::SurveySteps(sample, model);
+  pack::LayOutSlots(model);  // Steady slots now come first.
   pack::TrainSlots(sample, model);
   return pack::SaveModel(model);
 }
