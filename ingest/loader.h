@@ -1,34 +1,21 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/progress.h"
 #include "config/ingest_settings.h"
-#include "storage/ledger_entry.h"
+#include "ingest/load_source.h"
 
 namespace cdrstore {
 
 class Staging;
 class Store;
-
-// One file to load. It may be plain, gzip, zstd or zip; the loader never moves or changes it.
-struct LoadSource {
-  std::filesystem::path path;
-  std::string name;                // For the ledger, and to choose the layout.
-  std::string layout;              // If set, this layout reads it whatever its name.
-  std::filesystem::path location;  // As in LedgerEntry. Empty: `path`.
-  LoadId retry_of = 0;
-  // Set if `path` holds the rejected lines of this load, rather than a whole file.
-  std::optional<LedgerEntry> lines_of;
-};
 
 struct LoadOptions {
   std::string actor;
@@ -37,7 +24,6 @@ struct LoadOptions {
   // hold no records, the call throws kFailed and changes nothing.
   std::vector<LoadId> replace;
   std::string reason;  // For the replacement.
-  bool replace_despite_rejects = false;
   // Called before each commit. It may throw, to commit nothing.
   std::function<void()> before_commit;
   // Called once a file is read, with its stamp from before. If false, it gets no ledger entry.
@@ -69,11 +55,12 @@ class Loader {
   std::vector<LedgerEntry> Load(const IngestSettings& settings, std::span<const LoadSource> sources,
                                 const LoadOptions& options, const Progress& progress = {});
 
-  // Stages the rows of earlier entries again under their own ids, and writes their rejects again
-  // where these are missing. Commits nothing. Throws kFailed if a file is gone or now reads
-  // differently. One call for many entries is much faster than a call for each.
-  void StageAgain(const IngestSettings& settings, std::span<const LedgerEntry> entries,
-                  Staging& staging, const Progress& progress = {});
+  // Stages the rows of earlier entries again under their own ids and in their own months, and
+  // writes their rejects again where these are missing. Commits nothing. If a corrected layout
+  // reads more of a file than it once did, the entry's counts are updated. Throws kFailed if a file
+  // is gone, has other content or yields less. One call for many entries is much the fastest.
+  void StageAgain(const IngestSettings& settings, std::span<LedgerEntry> entries, Staging& staging,
+                  const Progress& progress = {});
 
   // How much one round takes, unless a single file is larger.
   uint64_t round_bytes() const;
@@ -82,6 +69,8 @@ class Loader {
   // Gives back the memory of the batches, unless a round is running.
   void ReleaseMemory();
 
+  // Whether a round is running.
+  bool busy() const;
   LoadTotals totals() const;
   Store& store() const;
 

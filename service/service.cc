@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "ingest/loader.h"
 #include "service/access.h"
 #include "service/audit_log.h"
 #include "storage/engines/open_store.h"
@@ -9,6 +10,7 @@ namespace cdrstore {
 Service::Service(std::shared_ptr<const Config> config)
     : config_(std::move(config)),
       store_(OpenStore(config_->storage)),
+      loader_(std::make_unique<Loader>(*store_)),
       audit_log_(std::make_unique<AuditLog>(config_->serving.audit, config_->storage.time_zone)),
       rate_limiter_(std::make_unique<RateLimiter>()) {}
 

@@ -9,6 +9,7 @@
 namespace cdrstore {
 
 class AuditLog;
+class Loader;
 class RateLimiter;
 
 // What the operations of one open store share. Thread-safe. The operations themselves are in the
@@ -19,6 +20,7 @@ class Service {
   ~Service();
 
   Store& store() { return *store_; }
+  Loader& loader() { return *loader_; }
   AuditLog& audit_log() { return *audit_log_; }
   RateLimiter& rate_limiter() { return *rate_limiter_; }
 
@@ -31,6 +33,7 @@ class Service {
   mutable std::mutex config_mutex_;
   std::shared_ptr<const Config> config_;
   std::unique_ptr<Store> store_;
+  std::unique_ptr<Loader> loader_;
   std::unique_ptr<AuditLog> audit_log_;
   std::unique_ptr<RateLimiter> rate_limiter_;
 };

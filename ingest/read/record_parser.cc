@@ -1,0 +1,138 @@
+#include "ingest/read/record_parser.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "record/subscriber.h"
+
+namespace cdrstore {
+namespace {
+
+bool CountsFields(const FileFormat& format) {
+  const auto& types = format.layout->types;
+  return format.layout->shape.field_count > 0 || !format.splitting.header.empty() ||
+         !format.usual_counts.empty() ||
+         std::any_of(types.begin(), types.end(),
+                     [](const auto& type) { return type.second.field_count > 0; });
+}
+
+// 1.39E+10 or 13900000412.0, as a spreadsheet writes a number that was never one.
+bool IsDecimalNumber(std::string_view text) {
+  const size_t point = std::min(text.find_first_of(".,E"), text.size());
+  if (!IsDigits(text.substr(0, point)) || point == text.size()) return false;
+  const std::string_view rest = text.substr(point);
+  const size_t exponent = std::min(rest.find("E+"), rest.find("e+"));
+  if (exponent != std::string_view::npos) return IsDigits(rest.substr(exponent + 2));
+  return rest == ".0" || rest == ".00" || rest == ",0" || rest == ",00";
+}
+
+reject::Reason CheckSubscriber(std::string_view subscriber) {
+  if (subscriber.size() <= kMaxSubscriberBytes && IsDigits(subscriber)) return {};
+  if (subscriber.empty()) return reject::kNoSubscriber;
+  if (!IsValidSubscriber(subscriber)) return reject::kBadSubscriber;
+  if (subscriber.find('"') != std::string_view::npos || subscriber.front() == '\'') {
+    return reject::kQuotedKey;
+  }
+  return IsDecimalNumber(subscriber) ? reject::kMangledSubscriber : reject::Reason();
+}
+
+}  // namespace
+
+RecordParser::RecordParser(const FileFormat& format, const RecordRules& rules)
+    : format_(format),
+      rules_(rules),
+      splitter_(format.splitting),
+      times_(*format.layout, rules.zone),
+      key_span_(format.keys.Span()),
+      counts_fields_(CountsFields(format)) {}
+
+reject::Reason RecordParser::Parse(std::string_view line, Row& row) {
+  if (!format_.splitting.terminator.empty()) {
+    if (const auto reason = CheckTerminator(line); !reason.empty()) return reason;
+  }
+  const Fields fields = splitter_.Split(line, counts_fields_ ? SIZE_MAX : key_span_);
+  if (fields.size() < key_span_) {
+    if (splitter_.quoting() == FieldSplitter::Quoting::kStray) return reject::kStrayQuote;
+    if (splitter_.quoting() == FieldSplitter::Quoting::kUnclosed) return reject::kUnclosedQuote;
+    return reject::kTooFewFields;
+  }
+  row.text = line;
+  row.type = format_.keys.type ? TrimKey(fields[*format_.keys.type]) : std::string_view();
+  if (counts_fields_) {
+    if (const auto reason = CheckCount(fields, row.type); !reason.empty()) return reason;
+  }
+  return ReadKeys(fields, row);
+}
+
+reject::Reason RecordParser::ReadKeys(Fields fields, Row& row) {
+  const auto time = ReadTime(fields);
+  if (!time) {
+    if (!format_.layout->time_format.empty()) return reject::kTimeNotInFormat;
+    return TimeParser::NeedsFormat(fields[format_.keys.time]) ? reject::kTimeNeedsFormat
+                                                              : reject::kBadTime;
+  }
+  row.time = *time;
+  if (row.type.size() > kMaxTypeBytes || HasControlCharacter(row.type)) return reject::kBadType;
+  if (row.type.starts_with('"')) return reject::kQuotedKey;
+  row.subscriber = NormalizeSubscriber(fields[format_.keys.subscriber], rules_.country_code);
+  return CheckSubscriber(row.subscriber);
+}
+
+std::optional<WallTime> RecordParser::ReadTime(Fields fields) {
+  const KeyColumns& keys = format_.keys;
+  if (fields.size() < key_span_) return std::nullopt;
+  return keys.clock ? times_.Read(fields[keys.time], fields[*keys.clock])
+                    : times_.Read(fields[keys.time]);
+}
+
+// The terminator may also be part of a text. It is taken for the end of a record if another
+// record's time follows at the right distance.
+reject::Reason RecordParser::CheckTerminator(std::string_view line) {
+  const std::string& terminator = format_.splitting.terminator;
+  line = Trim(line);
+  if (!line.ends_with(terminator)) return reject::kNoTerminator;
+  const size_t end = line.size() - terminator.size();
+  for (size_t at = line.find(terminator); at < end; at = line.find(terminator, at + 1)) {
+    // A line of many terminators must not cost the square of its length.
+    constexpr size_t kReach = 1024;
+    const Fields rest = splitter_.Split(line.substr(at + terminator.size(), kReach), key_span_ + 1);
+    const auto starts_record = [&](Fields fields) {
+      return ReadTime(fields) && !TrimKey(fields[format_.keys.subscriber]).empty();
+    };
+    if (starts_record(rest)) return reject::kGlued;
+    if (!rest.empty() && rest.front().empty() && starts_record(rest.subspan(1))) {
+      return reject::kGlued;
+    }
+  }
+  return {};
+}
+
+reject::Reason RecordParser::CheckCount(Fields fields, std::string_view type) {
+  const Layout& layout = *format_.layout;
+  const auto shape = layout.types.find(type);
+  const bool own_count = shape != layout.types.end() && shape->second.field_count > 0;
+  if (const size_t count = (own_count ? shape->second : layout.shape).field_count; count > 0) {
+    if (fields.size() == count) return {};
+    return fields.size() < count ? reject::kTooFewFields : reject::kTooManyFields;
+  }
+  if (const size_t columns = format_.splitting.header.size(); columns > 0) {
+    // One delimiter may close the line.
+    const bool closed = fields.size() == columns + 1 && TrimKey(fields.back()).empty();
+    return fields.size() <= columns || closed ? reject::Reason() : reject::kTooManyFields;
+  }
+  // Glued records share a field, or have a delimiter between them.
+  for (const size_t first : format_.usual_counts) {
+    for (const size_t second : format_.usual_counts) {
+      const bool adds_up = fields.size() == first + second - 1 || fields.size() == first + second;
+      if (adds_up && ReadTime(fields.last(second))) return reject::kGlued;
+    }
+  }
+  return {};
+}
+
+bool RecordParser::LooksCutOff(std::string_view line) {
+  if (!format_.splitting.terminator.empty() || format_.usual_counts.size() != 1) return false;
+  return splitter_.Split(line).size() < format_.usual_counts.front();
+}
+
+}  // namespace cdrstore
