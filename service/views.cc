@@ -55,6 +55,8 @@ bool View::Map(const ColumnCode& column) {
       !Resolve(mapping->fields, picked_) || !Resolve(mapping->masked, masked_)) {
     return false;
   }
+  std::ranges::sort(masked_);
+  masked_.erase(std::unique(masked_.begin(), masked_.end()), masked_.end());
   if (!picked_.empty()) shown_fields_ = std::ranges::max(picked_) + 1;
 
   // A file's own header can put under a mask what the configuration took to be in the clear.
@@ -103,6 +105,9 @@ std::string_view View::Line(std::string_view record) {
   const std::string& delimiter = splitting_->delimiter;
   const std::string& quote = splitting_->quote;
   line_.clear();
+  if (picked_.empty() && (quote.empty() || record.find(quote) == record.npos)) {
+    return MaskInPlace(record);
+  }
   ForEachShown(record, [&](size_t, std::string_view value) {
     if (!quote.empty() &&
         (value.find(delimiter) != value.npos || value.find(quote) != value.npos)) {
@@ -114,6 +119,20 @@ std::string_view View::Line(std::string_view record) {
   });
   if (picked_.empty() && !splitting_->terminator.empty()) return line_ += splitting_->terminator;
   return std::string_view(line_).substr(0, line_.size() - delimiter.size());
+}
+
+// Without quotes the fields are parts of the record, and what lies between masks is copied whole.
+std::string_view View::MaskInPlace(std::string_view record) {
+  const auto fields = splitter_.Split(record, masked_.empty() ? 0 : masked_.back() + 1);
+  size_t copied = 0;
+  for (const size_t position : masked_) {
+    if (position >= fields.size()) break;
+    const size_t start = fields[position].data() - record.data();
+    line_.append(record, copied, start - copied);
+    AppendMasked(line_, fields[position]);
+    copied = start + fields[position].size();
+  }
+  return line_.append(record, copied);
 }
 
 std::vector<NamedField> View::Fields(std::string_view record) {

@@ -50,6 +50,7 @@ class View {
 
   bool Map(const ColumnCode& column);
   bool Resolve(const std::vector<FieldRef>& fields, std::vector<size_t>& positions) const;
+  std::string_view MaskInPlace(std::string_view record);
   bool IsMasked(size_t position) const;
   bool IsClear(size_t position) const;
   template <typename Visit>
@@ -60,7 +61,7 @@ class View {
   std::string type_;
   FieldSplitter splitter_;
   std::vector<size_t> picked_;  // Empty: all.
-  std::vector<size_t> masked_;
+  std::vector<size_t> masked_;  // Ascending.
   size_t shown_fields_ = SIZE_MAX;
   std::vector<MeasureField> measures_;
   size_t measured_fields_ = 0;
