@@ -1,10 +1,9 @@
 #include "storage/retention.h"
 
-#include <cctz/time_zone.h>
-
 #include <algorithm>
 
 #include "base/log.h"
+#include "record/time_parser.h"
 #include "storage/store.h"
 
 namespace cdrstore {
@@ -14,10 +13,7 @@ namespace {
 constexpr uint64_t kStrayShare = 100;
 
 Month MonthAt(int64_t unix_seconds, const StorageSettings& settings) {
-  cctz::time_zone zone;
-  cctz::load_time_zone(settings.time_zone, &zone);
-  const auto civil = cctz::convert(std::chrono::system_clock::from_time_t(unix_seconds), zone);
-  return Month::Of(civil - cctz::civil_second());
+  return Month::Of(TimeParser(settings.time_zone).FromUnix(unix_seconds));
 }
 
 }  // namespace

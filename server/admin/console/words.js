@@ -1,0 +1,111 @@
+// Everything that the console says, in English and in Chinese. {0} is the first argument.
+const WORDS = {
+  otherLanguage: ["中文", "English"],
+  overview: ["Overview", "概览"],
+  ledger: ["Ledger", "文件台账"],
+  lookup: ["Lookup", "详单查询"],
+
+  flowing: ["Billing is flowing", "入库正常"],
+  attention: ["Needs attention", "需要关注"],
+  trouble: ["Trouble", "故障"],
+  idle: ["No files lately", "近期无文件"],
+  unreachable: ["The server does not answer: {0}", "服务器无响应：{0}"],
+  storeDown: ["The store is out of reach: {0}", "存储不可用：{0}"],
+  paused: ["Loading is paused: {0}", "入库已暂停：{0}"],
+  slowBacklog: ["The oldest waiting file arrived {0}.", "最早的积压文件于{0}到达。"],
+  auditFailed: ["{0} audit lines could not be written.", "有 {0} 条审计日志写入失败。"],
+  reloadRefused: ["The last reload was refused: {0}", "上次重载配置被拒绝：{0}"],
+  copyFailing: ["The PostgreSQL copy is behind: {0}", "PostgreSQL 副本落后：{0}"],
+
+  records: ["Records", "详单"],
+  inMonths: ["months stored: {0}", "共 {0} 个月"],
+  onDisk: ["On disk", "占用空间"],
+  bytesEach: ["{0} bytes a record", "每条 {0} 字节"],
+  lastLoad: ["Last load", "最近入库"],
+  never: ["never", "从未"],
+  filesLoaded: ["files loaded: {0}", "已入库 {0} 个文件"],
+  backlog: ["Backlog", "积压"],
+  waiting: ["files waiting, {0}", "个文件待入库，{0}"],
+  openRejects: ["Open rejects", "待处理错单"],
+  andRefused: ["lines; refused files: {0}", "行；拒收文件 {0} 个"],
+  gaps: ["Sequence gaps", "序号缺口"],
+  neverCame: ["files never came", "个文件未到达"],
+
+  loadRate: ["Load rate", "入库速率"],
+  recordsPerSecond: ["records/s", "条/秒"],
+  filesWaiting: ["files waiting", "待入库文件"],
+  latency: ["Query latency", "查询时延"],
+  median: ["median", "中位数"],
+  p99: ["p99", "p99"],
+  byDay: ["Records by day and type", "按日、按类型的详单量"],
+  counting: ["counting, {0}", "统计中，{0}"],
+  countedAt: ["counted at {0}", "统计于 {0}"],
+  noType: ["no type", "无类型"],
+  otherTypes: ["others", "其他"],
+  months: ["Months", "月表"],
+  month: ["Month", "月份"],
+  compression: ["Compression", "压缩比"],
+  free: ["{0} free", "剩余 {0}"],
+  storeDisk: ["store", "存储"],
+  archiveDisk: ["archive", "归档"],
+  rejectsDisk: ["rejects", "错单"],
+  auditDisk: ["audit", "审计"],
+  nothing: ["None", "无"],
+
+  files: ["Files", "文件"],
+  file: ["File", "文件"],
+  id: ["Id", "编号"],
+  time: ["Time", "时间"],
+  state: ["State", "状态"],
+  layout: ["Layout", "格式"],
+  stored: ["Stored", "入库"],
+  duplicate: ["Duplicate", "重单"],
+  rejected: ["Rejected", "错单"],
+  reason: ["Reason", "原因"],
+  stream: ["Stream", "来源"],
+  numbers: ["Numbers", "序号"],
+  missing: ["Missing", "缺少"],
+  after: ["After", "前一文件"],
+  nameContains: ["Name contains", "文件名包含"],
+  allStates: ["All states", "全部状态"],
+  loaded: ["loaded", "已入库"],
+  repeat: ["repeat", "重复"],
+  refused: ["refused", "拒收"],
+  withdrawn: ["withdrawn", "已回退"],
+  replaced: ["replaced", "已替换"],
+  previous: ["Previous", "上一页"],
+  next: ["Next", "下一页"],
+  range: ["{0}–{1}", "第 {0}–{1} 条"],
+  rangeOf: ["{0}–{1} of {2}", "第 {0}–{1} 条，共 {2} 条"],
+
+  subscriber: ["Subscriber", "用户号码"],
+  from: ["From", "开始时间"],
+  to: ["To", "结束时间"],
+  type: ["Type", "详单类型"],
+  column: ["Column code", "列代码"],
+  order: ["Order", "排序"],
+  oldestFirst: ["Oldest first", "从早到晚"],
+  newestFirst: ["Newest first", "从晚到早"],
+  operator: ["Operator", "操作员"],
+  client: ["Client", "客户端"],
+  secret: ["Secret", "密钥"],
+  search: ["Look up", "查询"],
+  audited: ["Lookups follow the same access rules and audit trail as the protocol.",
+    "查询与协议接口遵循相同的访问规则，并记入同一审计日志。"],
+  totals: ["Totals", "汇总"],
+  count: ["Count", "条数"],
+  download: ["Download CSV", "下载 CSV"],
+};
+
+let chinese = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
+
+export const language = () => (chinese ? "zh-CN" : "en");
+
+export function switchLanguage() {
+  chinese = !chinese;
+  localStorage.setItem("language", language());
+}
+
+export function say(key, ...values) {
+  return WORDS[key][chinese ? 1 : 0].replace(/\{(\d)\}/g, (_, index) => values[index]);
+}
