@@ -1,12 +1,11 @@
 #include <boost/json/serialize.hpp>
 
-#include "base/csv.h"
-#include "base/text.h"
 #include "record/time_parser.h"
 #include "server/admin/console_api.h"
 #include "server/admin/console_guard.h"
 #include "service/access.h"
 #include "service/audit.h"
+#include "service/field_columns.h"
 #include "service/reading.h"
 #include "service/service.h"
 
@@ -82,24 +81,14 @@ std::string TotalsJson(Service& service, const HttpRequest& request) {
 void SendRecordsCsv(Service& service, const HttpRequest& request, HttpReply& reply) {
   const Lookup lookup = ReadLookup(service, request);
   Reading reading(service, lookup.caller, lookup.request);
-  std::string csv(kCsvByteOrderMark);
-  const auto send = [&] {
-    if (!reply.begun()) reply.Begin("text/csv; charset=utf-8");
-    reply.Write(std::exchange(csv, {}));
-  };
-  std::vector<std::string> heading;
-  reading.ReadAll([&](std::string_view /*line*/) {
-    std::vector<std::string> names;
-    std::vector<std::string> values;
-    for (NamedField& field : reading.Fields()) {
-      names.push_back(std::move(field.name));
-      values.push_back(std::move(field.value));
-    }
-    if (names != heading) AppendCsvRow(csv, heading = std::move(names));
-    AppendCsvRow(csv, values);
-    if (csv.size() >= kCsvChunkBytes) send();
+  FieldColumns columns;
+  reading.ReadAll([&](std::string_view /*line*/) { columns.Add(reading.Fields()); });
+  reply.Begin("text/csv; charset=utf-8");
+  std::string csv;
+  columns.WriteCsv([&](std::string_view more) {
+    if ((csv += more).size() >= kCsvChunkBytes) reply.Write(std::exchange(csv, {}));
   });
-  send();
+  reply.Write(csv);
   reply.End();
 }
 

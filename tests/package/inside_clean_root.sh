@@ -30,8 +30,10 @@ address=$(grep -oP 'answering queries on \K\S+' /tmp/serve.log)
 record='P|P11|PW|||13900000412|20170418|092802|551|$'
 useradd --groups cdrstore-drop billing
 runuser -u billing -- sh -c "echo '$record' > /var/lib/cdrstore/drop/first.cdr"
-answers() { [[ $(cdrstore query 13900000412 "$@") == "$record" ]]; }
-soon answers --server "$address"
+answers() { [[ $(cdrstore query 13900000412 "${over[@]}") == "$record" ]]; }
+over=(--server "$address")
+soon answers
+over=()
 if runuser -u billing -- ls /var/lib/cdrstore/data 2>/dev/null; then
   echo "billing can read the store" >&2
   exit 1
