@@ -51,6 +51,7 @@ class Watcher::Loop {
 
  private:
   using Clock = std::chrono::steady_clock;
+  static constexpr auto kRetryInterval = 5s;
 
   std::shared_ptr<const IngestSettings> Wanted() const {
     const std::lock_guard lock(mutex_);
@@ -100,6 +101,7 @@ class Watcher::Loop {
     for (const auto& folder : drop_->TakeClaims()) retry_at_.try_emplace(folder);
     for (const auto& [folder, time] : std::map(retry_at_)) {
       if (Clock::now() < time || drain_.stop_requested()) continue;
+      retry_at_[folder] = Clock::now() + kRetryInterval;
       if (auto claim = Claim::TakeOver(folder)) {
         Load(*claim, true);
       } else {
@@ -163,13 +165,13 @@ class Watcher::Loop {
   // After a failure that will pass, the claim is tried again before any new file, which keeps the
   // order. After any other, it must not hold up the files behind it.
   void Load(Claim& claim, bool inherited) {
-    CountClaim(claim);
     try {
+      CountClaim(claim);
       LoadClaim(loader_, *settings_, claim, inherited, {.stop = abort_.get_token()});
     } catch (const std::exception& error) {
       const auto* known = dynamic_cast<const Error*>(&error);
       const bool passing = known != nullptr && known->kind() == ErrorKind::kUnavailable;
-      retry_at_[claim.folder()] = Clock::now() + (passing ? 0s : 5s);
+      retry_at_[claim.folder()] = Clock::now() + (passing ? 0s : kRetryInterval);
       throw;
     }
     last_round_ = Clock::now();

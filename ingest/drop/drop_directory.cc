@@ -111,6 +111,8 @@ void DropDirectory::ReadEvents() {
     at += static_cast<ssize_t>(sizeof event + event.len);
   }
   changed_.notify_all();
+  // The kernel folds a writer's many small writes into one event, if given a moment.
+  if (static_cast<size_t>(size) < sizeof buffer / 2) std::this_thread::sleep_for(5ms);
 }
 
 void DropDirectory::Handle(const inotify_event& event) {

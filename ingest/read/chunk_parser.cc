@@ -33,6 +33,11 @@ void MakeLasting(std::string_view& key, std::string_view text, std::string& stor
   key = std::string_view(storage).substr(storage.size() - key.size());
 }
 
+bool ShowsRecordEnds(const FileFormat& format) {
+  return !format.exported &&
+         (!format.splitting.terminator.empty() || format.layout->shape.field_count > 0);
+}
+
 }  // namespace
 
 ChunkParser::ChunkParser(const FileFormat& format, const RecordRules& rules, LoadId load)
@@ -74,7 +79,11 @@ void ChunkParser::Parse(const Chunk& chunk, ParsedChunk& out) {
 void ChunkParser::ReadLine(Line line, std::string_view& rest, ParsedChunk& out) {
   uint64_t number = out.lines;
   reject::Reason reason = line.raw.size() > kLongestLine ? reject::kTooLong : reject::Reason();
-  if (format_.rejected_lines) number = TakeRejectLabel(line.raw).number;
+  if (format_.rejected_lines) {
+    const RejectLabel label = TakeRejectLabel(line.raw);
+    number = label.number;
+    if (reason.empty() && !ShowsRecordEnds(format_)) reason = label.unmended;
+  }
   std::string_view text = line.raw;
   if (reason.empty() && !line.plain) reason = decoder_.Decode(text, out.storage);
   if (reason.empty()) {
@@ -100,10 +109,9 @@ reject::Reason ChunkParser::ReadRecord(std::string_view text, bool cut, ParsedCh
     return row ? Keep(*row, text, out) : reject::kNotExportLine;
   }
   if (text.size() > kMaxRecordBytes) return reject::kTooLong;
-  if (cut && parser_->LooksCutOff(text)) return reject::kCutOff;
   Row row;
-  const reject::Reason reason = parser_->Parse(text, row);
-  return reason.empty() ? Keep(row, text, out) : reason;
+  if (const reject::Reason reason = parser_->Parse(text, row); !reason.empty()) return reason;
+  return cut && parser_->LooksCutOff(text, row.type) ? reject::kCutOff : Keep(row, text, out);
 }
 
 reject::Reason ChunkParser::Keep(Row& row, std::string_view identity, ParsedChunk& out) {

@@ -34,8 +34,8 @@ class Decoder {
   Converter source_;
   Converter target_;
   std::array<char16_t, 512> pivot_{};
-  char16_t* pivot_read_ = nullptr;
-  char16_t* pivot_written_ = nullptr;
+  char16_t* pivot_read_ = pivot_.data();
+  char16_t* pivot_written_ = pivot_.data();
   bool fresh_ = true;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -42,8 +43,10 @@ struct FileFormat {
   std::string encoding;         // Of each line. Empty: UTF-8.
   bool exported = false;        // The lines are those of export_format.h.
   bool rejected_lines = false;  // The lines are those of reject_file.h.
-  // The numbers of fields that the first records have, where nothing else shows a record's end.
-  std::vector<size_t> usual_counts;
+  // Where no terminator shows a record's end: the numbers of fields that the first records have,
+  // and by type the number on which they all agree (0 if they do not).
+  std::set<size_t> usual_counts;
+  std::map<std::string, size_t, std::less<>> usual_count_by_type;
 };
 
 }  // namespace cdrstore

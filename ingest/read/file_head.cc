@@ -169,17 +169,22 @@ void RefuseOtherDelimiter(const Head& head, const FileFormat& format, const Reco
               head.fault.empty() ? "" : "; a line is unreadable: ", head.fault);
 }
 
-std::vector<size_t> UsualCounts(const Head& head, const FileFormat& format,
-                                const RecordRules& rules) {
-  RecordParser parser(format, rules);
-  std::vector<size_t> counts;
+void NoteUsualCounts(const Head& head, const RecordRules& rules, FileFormat& format) {
+  const FileFormat so_far = format;
+  RecordParser parser(so_far, rules);
   // The last line may be the one that is cut off.
-  for (size_t i = 0; i < std::max<size_t>(head.lines.size(), 2) - 1; ++i) {
-    if (Row row; !parser.Parse(head.lines[i], row).empty()) continue;
-    const size_t count = parser.splitter().Split(head.lines[i]).size();
-    if (std::find(counts.begin(), counts.end(), count) == counts.end()) counts.push_back(count);
+  for (const std::string& line : std::span(head.lines).first(head.lines.size() - 1)) {
+    Row row;
+    if (!parser.Parse(line, row).empty()) continue;
+    const std::string type(row.type);
+    const size_t count = parser.splitter().Split(line).size();
+    format.usual_counts.insert(count);
+    size_t& of_type = format.usual_count_by_type.try_emplace(type, count).first->second;
+    if (of_type != count) of_type = 0;
   }
-  return counts;
+  if (Row row; parser.Parse(head.lines.back(), row).empty()) {
+    format.usual_counts.insert(parser.splitter().Split(head.lines.back()).size());
+  }
 }
 
 void RefuseMisreadUtf8(std::string_view lines, const FileFormat& format) {
@@ -227,7 +232,7 @@ size_t ReadHead(std::string_view lines, const RecordRules& rules, FileFormat& fo
     if (!positions) RefuseMissingHeader(head, layout);
     RefuseOtherDelimiter(head, format, rules);
   }
-  if (layout.terminator.empty()) format.usual_counts = UsualCounts(head, format, rules);
+  if (layout.terminator.empty()) NoteUsualCounts(head, rules, format);
   return skipped.value_or(0);
 }
 

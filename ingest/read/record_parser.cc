@@ -130,9 +130,13 @@ reject::Reason RecordParser::CheckCount(Fields fields, std::string_view type) {
   return {};
 }
 
-bool RecordParser::LooksCutOff(std::string_view line) {
-  if (!format_.splitting.terminator.empty() || format_.usual_counts.size() != 1) return false;
-  return splitter_.Split(line).size() < format_.usual_counts.front();
+bool RecordParser::LooksCutOff(std::string_view line, std::string_view type) {
+  if (!format_.splitting.terminator.empty()) return false;
+  const auto usual = format_.usual_count_by_type.find(type);
+  const size_t expected =
+      usual != format_.usual_count_by_type.end() ? usual->second : format_.splitting.header.size();
+  // This gives the same fields as before, so the keys stay valid.
+  return splitter_.Split(line).size() < expected;
 }
 
 }  // namespace cdrstore

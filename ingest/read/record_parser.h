@@ -22,8 +22,8 @@ class RecordParser {
   // The keys are valid until the next call. Whether the time is acceptable is left to the caller.
   reject::Reason Parse(std::string_view line, Row& row);
 
-  // Whether a last line without a line end has fewer fields than the file's other records.
-  bool LooksCutOff(std::string_view line);
+  // Whether the line just parsed has fewer fields than the file's other records of its type.
+  bool LooksCutOff(std::string_view line, std::string_view type);
 
   FieldSplitter& splitter() { return splitter_; }
 

@@ -21,6 +21,9 @@ void AppendRejectedLine(std::string& out, const RejectedLine& line);
 struct RejectLabel {
   uint64_t number = 0;
   std::string_view reason;
+  // Only its neighbours showed that a line was cut off or glued, and a retry does not see them. So
+  // such a reason ends in a checksum of the line, and stands here for as long as that matches.
+  std::string_view unmended;
 };
 
 // Takes number and reason off the front of `line`. One that was typed in without them stays whole,
