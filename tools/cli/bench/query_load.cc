@@ -6,7 +6,6 @@
 #include <deque>
 #include <future>
 
-#include "base/threads.h"
 #include "tools/cli/bench/traffic.h"
 
 namespace cdrstore {
@@ -146,7 +145,7 @@ class LoadDriver {
 };
 
 QueryLoadResult Drive(const QueryLoad& load, const Progress& progress) {
-  const size_t threads = std::min(load.connections, CoreCount());
+  const size_t threads = std::min(load.connections, load.threads);
   std::deque<LoadDriver> drivers;
   for (size_t i = 0; i < threads; ++i) drivers.emplace_back(load, i, threads);
 

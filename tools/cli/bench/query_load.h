@@ -21,6 +21,7 @@ struct QueryLoad {
   uint64_t subscribers = 1;
   uint64_t seed = 1;
   size_t connections = 1;
+  size_t threads = 1;
   size_t pipeline = 1;  // Unanswered requests a connection.
   // Requests a second, at random (Poisson) times. Latency then counts from the time that a request
   // was due, so a server that stalls cannot hide it by holding up the sender. 0: flat out.

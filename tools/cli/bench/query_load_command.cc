@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "base/threads.h"
 #include "tools/cli/bench/bench_commands.h"
 #include "tools/cli/bench/query_load.h"
 #include "tools/cli/bench/traffic.h"
@@ -38,6 +39,7 @@ QueryLoad ReadQueryLoad(const Invocation& invocation) {
                  .subscribers = arguments.Number("--subscribers", 5000, 1, kMostSubscribers),
                  .seed = arguments.Number("--seed", 1),
                  .connections = arguments.Number("--connections", 8, 1, 60'000),
+                 .threads = arguments.Number("--threads", CoreCount(), 1, 1024),
                  .pipeline = arguments.Number("--pipeline", 1, 1, 10'000),
                  .rate = arguments.Number("--rate", 0, 1, 100'000'000),
                  .duration = std::chrono::seconds(
@@ -99,6 +101,7 @@ Command BenchCommand() {
       {"--subscribers", "N", "Ask for the first N numbers of `generate` (default: 5000)"},
       {"--numbers", "FILE", "Ask for the numbers in this file instead, one a line"},
       {"--connections", "N", "Connections to the server (default: 8)"},
+      {"--threads", "N", "Threads that share them (default: one a core)"},
       {"--pipeline", "N", "Unanswered requests on each connection (default: 1)"},
       {"--rate", "N", "Requests a second, timed from when each was due (default: flat out)"},
       {"--seconds", "N", "Send for this long (default: 10)"},
