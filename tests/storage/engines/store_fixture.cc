@@ -22,8 +22,14 @@ StoreTest::StoreTest() {
   settings.reserve_bytes = 0;
   if (const char* gateway = std::getenv("CDRSTORE_TEST_HBASE")) {
     settings.engine = EngineKind::kHbase;
-    settings.hbase.gateways = {Address::Parse(gateway)};
-    settings.hbase.table_namespace = fmt::format("test{}", std::random_device()());
+    const char* keys = std::getenv("CDRSTORE_TEST_KEYS");
+    Section hbase = Section::Parse(
+        fmt::format("{{gateways: '{}', namespace: test{}, key_strategy: {}, regions: 2, "
+                    "read_timeout: 2m}}",
+                    gateway, std::random_device()(), keys != nullptr ? keys : "reverse"),
+        "test", folder.path());
+    settings.hbase = ReadHbaseSettings(hbase);
+    EXPECT_EQ(hbase.Problems(), std::vector<std::string>());
   }
   Reopen();
 }

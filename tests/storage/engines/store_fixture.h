@@ -32,7 +32,8 @@ inline constexpr const char* kNumber = "13900000412";
 TestRecord Call(std::string_view time, const std::string& note, const std::string& number = kNumber,
                 const std::string& type = "P");
 
-// A store of its own, with verbs. It is embedded, unless CDRSTORE_TEST_HBASE names a gateway.
+// A store of its own, with verbs. It is embedded, unless CDRSTORE_TEST_HBASE names a gateway;
+// CDRSTORE_TEST_KEYS may then name a key strategy.
 class StoreTest : public testing::Test {
  protected:
   StoreTest();

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "storage/hbase/pinned_tables.h"
+
+namespace cdrstore::hbase {
+
+// The rows in a range of keys of one month, read a page at a time. Each page is a call of its
+// own, so no gateway holds state for a cursor and any of them can serve the next page.
+class RangeCursor final : public RowCursor {
+ public:
+  // `scan.limit` sizes the first page. With `subscriber`, the rows of others are left out.
+  RangeCursor(const PinnedTables& tables, Month month, Scan scan,
+              std::optional<std::string> subscriber);
+
+  const Row* Next() override;
+  // Asks for the next page without waiting for it.
+  void RequestPage();
+
+ private:
+  void ReadPage();
+  void PlanNextPage();
+  void DecodePage();
+
+  const PinnedTables& tables_;
+  const KeyFormat& keys_;
+  Month month_;
+  Scan scan_;
+  std::optional<std::string> subscriber_;
+  bool more_ = true;
+
+  std::vector<StoredRow> page_;
+  Client::Pending pending_;  // Fills the page.
+  std::vector<KeyFormat::Parts> parts_;
+  std::vector<Row> rows_;
+  size_t next_ = 0;
+};
+
+}  // namespace cdrstore::hbase
