@@ -1,5 +1,7 @@
 #include "storage/pack/bin_coder.h"
 
+#include <utility>
+
 namespace cdrstore::pack {
 namespace {
 
@@ -43,7 +45,7 @@ class BackwardBits {
 }  // namespace
 
 BinTable::BinTable(const Slot& slot) {
-  uint16_t first_state = 0;
+  uint8_t first_state = 0;
   uint32_t spread = 0;
   for (const Bin& bin : slot.bins) {
     for (int i = 0; i < bin.weight; ++i, spread += kSpreadStep) {
@@ -51,7 +53,9 @@ BinTable::BinTable(const Slot& slot) {
     }
     const uint64_t mask = bin.bits == 64 ? ~uint64_t{0} : (uint64_t{1} << bin.bits) - 1;
     ranges_.push_back({static_cast<uint64_t>(bin.low), mask, bin.bits, bin.way,
-                       SourceOf(bin.way, slot), bin.weight, first_state});
+                       SourceOf(bin.way, slot), bin.weight,
+                       static_cast<uint8_t>(kStateBits + 1 - std::bit_width(bin.weight)),
+                       first_state});
     first_state += bin.weight;
     for (size_t way = static_cast<size_t>(bin.way); way < kWays; ++way) ++way_starts_[way + 1];
   }
@@ -60,34 +64,36 @@ BinTable::BinTable(const Slot& slot) {
     State& state = states_[index];
     const Range& range = ranges_[state.range];
     const uint32_t rank = seen[state.range]++;
-    next_states_[range.first_state + rank] = kStates + index;
+    next_states_[range.first_state + rank] = index;
     state.bits = kStateBits + 1 - std::bit_width(range.weight + rank);
+    state.all_bits = state.bits + range.bits;
     state.next = ((range.weight + rank) << state.bits) - kStates;
   }
 }
 
 std::string_view BinWriter::Finish() {
-  const size_t room = (items_.size() + 2) * BinReader::kMaxNumberBytes;
+  const size_t room = (count_ + 2) * BinReader::kMaxNumberBytes;
   char* end = stream_.Reserve(room) + room;
   BackwardBits out(end);
   uint32_t state = kStates;
-  for (auto item = items_.rbegin(); item != items_.rend(); ++item) {
+  for (size_t left = std::exchange(count_, 0); left > 0; --left) {
+    const Item item = items_[left - 1];
+    const BinTable::Range& range = *item.range;
     // Sheds low bits until the state is from `weight` to twice that.
-    const uint32_t weight = item->weight;
-    const int most = std::countl_zero(weight) - std::countl_zero(kStates);
-    const int shed = most - (state < weight << most);
-    uint64_t place = item->place;
-    int bits = item->bits;
+    const uint32_t weight = range.weight;
+    const int shed = range.most_shed - (state < weight << range.most_shed);
+    uint64_t place = item.number - range.low;
+    int bits = range.bits;
     if (bits > 47) [[unlikely]] {
       out.Put(place >> 32, bits - 32);
       place &= 0xffffffff;
       bits = 32;
     }
     out.Put(place << shed | (state & ((1U << shed) - 1)), bits + shed);
-    state = item->next_states[(state >> shed) - weight];
+    state = kStates + item.next_states[range.first_state + (state >> shed) - weight];
   }
   out.Put(state - kStates, kStateBits);
-  items_.clear();
+
   return {out.Close(), end};
 }
 

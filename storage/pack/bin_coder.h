@@ -24,7 +24,8 @@ class BinTable {
     Way way;
     Register source;  // What the way adds to.
     uint16_t weight;
-    uint16_t first_state;  // Its place in `next_states_`.
+    uint8_t most_shed;    // Coding it takes this many bits off the state, or one fewer.
+    uint8_t first_state;  // Its place in `next_states_`.
 
     bool Holds(uint64_t number) const { return number - low <= mask; }
   };
@@ -51,24 +52,29 @@ class BinTable {
   friend class BinWriter;
   friend class BinReader;
 
+  static_assert(kStates == 256, "a state is kept in a byte");
+
   struct State {
-    uint16_t next;  // Plus the next `bits` bits of the stream.
+    uint8_t next;  // Plus the next `bits` bits of the stream.
     uint8_t bits;
+    uint8_t all_bits;  // With those of the place in the bin.
     uint8_t range;
   };
 
   std::vector<Range> ranges_;
   std::array<uint8_t, kWays + 1> way_starts_{};
   std::array<State, kStates> states_{};
-  std::array<uint16_t, kStates> next_states_{};
+  std::array<uint8_t, kStates> next_states_{};
 };
 
 // Keeps its numbers until Finish, since tANS is written from last to first.
 class BinWriter {
  public:
-  void Add(const BinTable& table, const BinTable::Range& range, uint64_t number) {
-    items_.push_back(
-        {&table.next_states_[range.first_state], number - range.low, range.weight, range.bits});
+  [[gnu::always_inline]] void Add(const BinTable& table, const BinTable::Range& range,
+                                  uint64_t number) {
+    if (count_ == items_.size()) [[unlikely]]
+      items_.resize(2 * count_ + 1024);
+    items_[count_++] = {table.next_states_.data(), &range, number};
   }
 
   // The stream of the numbers added since the last call, valid until the next.
@@ -76,13 +82,13 @@ class BinWriter {
 
  private:
   struct Item {
-    const uint16_t* next_states;
-    uint64_t place;
-    uint16_t weight;
-    uint8_t bits;
+    const uint8_t* next_states;
+    const BinTable::Range* range;
+    uint64_t number;
   };
 
   std::vector<Item> items_;
+  size_t count_ = 0;
   Scratch stream_;
 };
 
@@ -105,15 +111,14 @@ class BinReader {
   }
 
   [[gnu::always_inline]] Number Read(const BinTable& table) {
-    const BinTable::State state = table.states_[state_];
+    const BinTable::State& state = table.states_[state_];
     const BinTable::Range& range = table.ranges_[state.range];
     const uint64_t word = Peek();
     uint64_t place = word >> state.bits;
     state_ = state.next + (word ^ place << state.bits);
-    position_ += state.bits;
-    if (range.bits > 48) [[unlikely]]
-      place = (place & 0xffffffff) | Peek(32) << 32;
-    position_ += range.bits;
+    if (state.all_bits > 57) [[unlikely]]
+      place = (place & 0xffffffff) | Peek(state.bits + 32) << 32;
+    position_ += state.all_bits;
     return {range, range.low + (place & range.mask)};
   }
 

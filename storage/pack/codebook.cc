@@ -17,6 +17,7 @@ void AddStep(const Step& step, ShapeCode& shape) {
     code.literal[i] = step.literal[i];
     if (step.literal[i] == shape.delimiter) shape.field_ends.push_back({code.index, i});
   }
+
   shape.steps.push_back(std::move(code));
 }
 
@@ -56,11 +57,18 @@ void Codebook::AddShapes(const Model& model) {
     ShapeCode code{shapes.size(), shape.type, shape.delimiter};
     for (const Step& step : shape.steps) AddStep(step, code);
     code.steps.back().lively = true;
+    const size_t first_slot = next_slot;
+    size_t steady = 0;
     for (const uint16_t index : CodingOrder(shape)) {
-      code.steps[index].slot = &slots[next_slot++];
-      code.slot_steps.push_back(&code.steps[index]);
-      code.steady_slots += shape.steps[index].steady;
+      SlotCode& slot = slots[next_slot++];
+      slot.step = index;
+      slot.word = shape.steps[index].form == Form::kText;
+      code.steps[index].slot = &slot;
+      steady += shape.steps[index].steady;
     }
+    code.slots = std::span(slots).subspan(first_slot, next_slot - first_slot);
+
+    code.lively_slots = code.slots.subspan(steady);
     for (const StepCode& step : code.steps) {
       if (step.lively) code.lively_steps.push_back(step);
     }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct SlotCode {
   Register base;
   Register factor;
   uint16_t history = kNoHistory;
+  uint16_t step = 0;
+  bool word = false;
   Curve curve;
   BinTable table;
 };
@@ -34,6 +37,7 @@ struct StepCode {
   const SlotCode* slot = nullptr;
   uint16_t index = 0;
   bool lively = false;  // It prints no part of a Backdrop. Always true of the last step.
+
   Step step;
   std::array<char, kMaxLiteral> literal{};  // Padded.
 };
@@ -52,8 +56,8 @@ struct ShapeCode {
   char delimiter;
   std::vector<StepCode> steps;
   std::vector<StepCode> lively_steps;
-  std::vector<const StepCode*> slot_steps;  // In coding order.
-  size_t steady_slots = 0;
+  std::span<const SlotCode> slots;
+  std::span<const SlotCode> lively_slots;
   std::vector<FieldEnd> field_ends;
 };
 

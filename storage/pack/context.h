@@ -30,15 +30,13 @@ struct Context {
     for (size_t i = 0; i < book.histories; ++i) histories[i].count = 0;
   }
 
-  // Moves on to the next row's time.
-  void Advance(uint64_t gap) {
-    const auto time = static_cast<WallTime>(registers[kTimeRegister] + gap);
-    Require(time >= kEarliestTime && time <= kLatestTime);
-    clock.Set(time);
-    registers[kTimeRegister] = time;
-    registers[kMinusTimeRegister] = -time;
-    registers[kGapRegister] = gap;
+  // Moves on to the time that the clock has been set to.
+  void Advance() {
+    registers[kGapRegister] = clock.time() - registers[kTimeRegister];
+    registers[kTimeRegister] = clock.time();
+    registers[kMinusTimeRegister] = -clock.time();
     registers[kDateRegister] = clock.date_number();
+    registers[kClockRegister] = clock.since_midnight();
   }
 
   // Takes note of a slot's value, which was coded in `way`.

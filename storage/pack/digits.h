@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -30,18 +31,19 @@ inline void StoreWord(char* at, uint64_t word) { std::memcpy(at, &word, sizeof w
 
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
-// Splits four numbers below 100, each in 16 bits, into two digits each.
-inline uint64_t SplitPairs(uint64_t pairs) {
-  const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
-  return tens + ((pairs - 10 * tens) << 8);
-}
+// The digits of each number below 10,000, one a byte, the first lowest.
+inline constexpr auto kFourDigits = [] {
+  std::array<uint32_t, 10000> table{};
+  for (uint32_t i = 0; i < 10000; ++i) {
+    table[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+  }
+  return table;
+}();
 
-// The digits of a number below 10^8, one a byte, the first lowest.
+// Likewise of a number below 10^8.
 inline uint64_t EightDigits(uint64_t value) {
-  const uint64_t upper = static_cast<uint32_t>(value) / 10000;
-  const uint64_t halves = upper | (value - upper * 10000) << 32;
-  const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007f;
-  return SplitPairs(hundreds + ((halves - 100 * hundreds) << 16));
+  const auto low = static_cast<uint32_t>(value);
+  return kFourDigits[std::min(low / 10000, 9999U)] | uint64_t{kFourDigits[low % 10000]} << 32;
 }
 
 // Prints a number below 10^width, for a width of 1 to 24. Returns the end.

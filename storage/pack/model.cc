@@ -13,7 +13,8 @@ constexpr uint64_t kFormatVersion = 1;
 constexpr size_t kMaxModelBytes = size_t{8} << 20;
 
 bool IsSound(const Step& step, const Shape& shape, size_t index) {
-  if (step.literal.size() > kMaxLiteral || (step.steady && !HasSlot(step.form))) return false;
+  if (step.literal.size() > kMaxLiteral) return false;
+  if (step.steady && (!HasSlot(step.form) || step.form == Form::kMoment)) return false;
   const auto digits_within = [&](size_t most) { return step.width >= 1 && step.width <= most; };
   switch (step.form) {
     case Form::kCopy:

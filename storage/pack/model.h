@@ -19,11 +19,11 @@ inline constexpr size_t kMaxHexDigits = 16;
 inline constexpr size_t kMaxShapes = 128;
 inline constexpr size_t kMaxSteps = 512;  // In one shape.
 inline constexpr size_t kMaxSlots = 4096;
-inline constexpr size_t kMaxBins = 160;  // In one slot.
+inline constexpr size_t kMaxBins = 128;  // In one slot.
 inline constexpr size_t kMaxKnots = 1024;
 inline constexpr size_t kMaxWords = 16384;
 inline constexpr size_t kHistorySize = 256;
-inline constexpr int kStateBits = 9;
+inline constexpr int kStateBits = 8;
 inline constexpr uint32_t kStates = 1U << kStateBits;
 
 // The value of a slot that prints nothing.
@@ -78,9 +78,10 @@ inline constexpr Register kNewWordRegister = 2;  // The first word number not ye
 inline constexpr Register kSubscriberRegister = 3;
 inline constexpr Register kTimeRegister = 4;
 inline constexpr Register kMinusTimeRegister = 5;
-inline constexpr Register kGapRegister = 6;   // Seconds since the previous row.
-inline constexpr Register kDateRegister = 7;  // YYYYMMDD.
-inline constexpr Register kFixedRegisters = 8;
+inline constexpr Register kGapRegister = 6;    // Seconds since the previous row.
+inline constexpr Register kDateRegister = 7;   // YYYYMMDD.
+inline constexpr Register kClockRegister = 8;  // Seconds since midnight.
+inline constexpr Register kFixedRegisters = 9;
 // The last value of a slot, and of any slot of a column.
 constexpr Register SlotRegister(size_t slot) { return kFixedRegisters + 2 * slot; }
 constexpr Register ColumnRegister(size_t column) { return kFixedRegisters + 2 * column + 1; }
@@ -133,11 +134,11 @@ struct Slot {
   }
 };
 
-// Every row begins with one of the two gaps, a load and a kind.
-inline constexpr size_t kFirstGapSlot = 0;
-inline constexpr size_t kGapSlot = 1;
-inline constexpr size_t kLoadSlot = 2;
-inline constexpr size_t kKindSlot = 3;
+// Every row begins with a kind, one of the two gaps, and a load.
+inline constexpr size_t kKindSlot = 0;
+inline constexpr size_t kFirstGapSlot = 1;
+inline constexpr size_t kGapSlot = 2;
+inline constexpr size_t kLoadSlot = 3;
 inline constexpr size_t kHeadSlots = 4;
 
 inline constexpr uint64_t kRawKind = 0;     // Type and text are spelled out.

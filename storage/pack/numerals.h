@@ -105,10 +105,11 @@ inline char* PrintHex(char* out, uint64_t value, size_t width, char ten) {
 
 [[gnu::always_inline]] inline char* PrintNumeral(const Step& step, char* out, uint64_t value,
                                                  const RowClock& clock) {
+  // Most numbers are short, and this path is much the quickest.
+  if (value < kPowersOfTen[8] && step.form == Form::kPlain) return PrintNatural(out, value);
   if (value == kAbsent) return out;
+  if (step.form == Form::kFixed) return PrintFixed(out, value, step.width);
   switch (step.form) {
-    case Form::kFixed:
-      return PrintFixed(out, value, step.width);
     case Form::kPlain:
       return PrintSigned(out, value, 0);
     case Form::kDigits:

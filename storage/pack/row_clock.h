@@ -19,14 +19,15 @@ class RowClock {
     const auto seconds = static_cast<uint32_t>(time - midnight_);
     const uint64_t minutes = seconds / 60;
     const uint64_t hours = seconds / 3600;
-    const uint64_t clock =
-        SplitPairs(hours | (minutes - hours * 60) << 16 | (seconds - minutes * 60) << 32);
+    const uint64_t clock = kFourDigits[minutes + 40 * hours] |
+                           uint64_t{kFourDigits[seconds - minutes * 60]} >> 16 << 32;
     words_[1] = clock | kAsciiZeros;
     constexpr uint64_t kZerosAndColons = 0x30303a30303a3030;
     words_[2] = (clock & 0xffff) | (clock & 0xffff0000) << 8 | clock >> 32 << 48 | kZerosAndColons;
   }
 
   WallTime time() const { return time_; }
+  uint64_t since_midnight() const { return time_ - midnight_; }
   uint64_t date_number() const { return date_number_; }
   // For Form::kTime: the bytes from `first` to the next multiple of eight.
   uint64_t Bytes(size_t first) const { return words_[first / 8] >> (first % 8 * 8); }

@@ -83,7 +83,7 @@ void RowMatcher::StartSubscriber(std::string_view subscriber) {
 const ShapeCode* RowMatcher::Match(const Row& row, const RowClock& clock) {
   const size_t size = row.text.size();
   char* copy = padded_.Hold(row.text, 1);
-  std::memset(copy + size, 0, Scratch::kPadding);
+  std::memset(copy + size, 0, 32);
   line_ = {copy, size};
   patches_.clear();
   steady_ = true;

@@ -75,6 +75,7 @@ void RowPrinter::StartPack(const Codebook& book, size_t bytes) {
 BinReader RowPrinter::RenewBackdrop(BinReader numbers, const ShapeCode& shape) {
   Backdrop& backdrop = backdrops_[shape.index];
   backdrop.sizes.resize(shape.lively_steps.size());
+
   uint32_t* size = backdrop.sizes.data();
   char* out = out_;
   const char* piece = out;
@@ -103,6 +104,7 @@ BinReader RowPrinter::RenewBackdrop(BinReader numbers, const ShapeCode& shape) {
   if (kind != ShapeKind(index, Change::kUsual) || backdrop.segment != segment_) {
     numbers = RenewBackdrop(numbers, shape);
   }
+
   const char* piece = backdrop.text.data();
   const uint32_t* sizes = backdrop.sizes.data();
   char* out = out_;
@@ -119,12 +121,11 @@ BinReader RowPrinter::RenewBackdrop(BinReader numbers, const ShapeCode& shape) {
 
 void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
   Require(segment.rows <= kMaxPackRows - rows_.size());
-  Row row;
   segment.subscriber.Spell(out_);
-  row.subscriber = printed_[0] = {out_, segment.subscriber.size};
-  out_ += row.subscriber.size();
+  const std::string_view subscriber = printed_[0] = {out_, segment.subscriber.size};
+  out_ += subscriber.size();
   Require(out_ <= limit_);
-  context_.Start(*book_, row.subscriber);
+  context_.Start(*book_, subscriber);
   ++segment_;
   new_words_.clear();
   text_ = ByteReader(text);
@@ -133,19 +134,25 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
   const SlotCode* head = book_->slots.data();
 
   for (size_t i = 0; i < segment.rows; ++i) {
-    context_.Advance(Read(numbers, head[i == 0 ? kFirstGapSlot : kGapSlot]));
-    row.time = context_.clock.time();
-    row.load = Read(numbers, head[kLoadSlot]);
     const uint64_t kind = Read(numbers, head[kKindSlot]);
-    if (kind == kRawKind) {
-      row.type = text_.String();
-      row.text = text_.String();
-      Require(row.type.size() <= kMaxTypeBytes);
-    } else if (kind != kRepeatKind) {
+    const uint64_t gap = Read(numbers, head[i == 0 ? kFirstGapSlot : kGapSlot]);
+    const auto time = static_cast<WallTime>(context_.registers[kTimeRegister] + gap);
+    Require(time >= kEarliestTime && time <= kLatestTime);
+    context_.clock.Set(time);
+    context_.Advance();
+    Row& row = rows_.emplace_back();
+    row.subscriber = subscriber;
+    row.time = time;
+    row.load = Read(numbers, head[kLoadSlot]);
+    if (kind >= kFirstShapeKind) [[likely]] {
       PrintShape(numbers, kind, row);
+    } else {
+      Require(kind == kRawKind || i > 0);
+      row.type = kind == kRawKind ? text_.String() : (&row)[-1].type;
+      row.text = kind == kRawKind ? text_.String() : (&row)[-1].text;
+      Require(row.type.size() <= kMaxTypeBytes);
     }
     Require(out_ <= limit_ && row.text.size() <= kMaxRecordBytes && !numbers.overrun());
-    rows_.push_back(row);
   }
   Require(numbers.finished() && text_.rest().empty());
 }

@@ -26,6 +26,7 @@ class RowPrinter {
 
  private:
   uint64_t Read(BinReader& numbers, const SlotCode& slot);
+
   char* PrintWord(char* out, uint64_t number);
   char* PrintStep(BinReader& numbers, const StepCode& code, char* out);
   BinReader RenewBackdrop(BinReader numbers, const ShapeCode& shape);

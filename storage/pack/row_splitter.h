@@ -38,19 +38,17 @@ class RowSplitter {
       context_.Remember(slot, value, way);
     };
     const uint64_t gap = row.time - context_.registers[kTimeRegister];
-    put(book_.slots[first_row_ ? kFirstGapSlot : kGapSlot], gap);
-    context_.Advance(gap);
-    put(book_.slots[kLoadSlot], row.load);
+    const size_t gap_slot = first_row_ ? kFirstGapSlot : kGapSlot;
+    context_.clock.Set(row.time);
     const uint64_t kind = Classify(row, gap);
     put(book_.slots[kKindSlot], kind);
+    put(book_.slots[gap_slot], gap);
+    context_.Advance();
+    put(book_.slots[kLoadSlot], row.load);
     if (kind == kRawKind || kind == kRepeatKind) return;
-    const size_t skipped = matcher_.steady() ? shape_->steady_slots : 0;
-    for (const StepCode* code : std::span(shape_->slot_steps).subspan(skipped)) {
-      const bool word = code->step.form == Form::kText;
-      const uint64_t value =
-          word ? NumberWord(matcher_.text(code->index)) : matcher_.value(code->index);
-      put(*code->slot, value);
-      if (word) context_.registers[kNewWordRegister] = book_.words.size() + new_words_.size();
+    for (const SlotCode& slot : matcher_.steady() ? shape_->lively_slots : shape_->slots) {
+      put(slot, slot.word ? NumberWord(matcher_.text(slot.step)) : matcher_.value(slot.step));
+      if (slot.word) context_.registers[kNewWordRegister] = book_.words.size() + new_words_.size();
     }
     if (!matcher_.patches().empty()) SpellPatches();
   }
@@ -60,9 +58,7 @@ class RowSplitter {
     const uint64_t* registers = context_.registers.data();
     if (slot.echo != kGuessRegister && value == registers[slot.echo]) return {Way::kEcho, 0};
     if (value == kAbsent) return {Way::kAbsolute, value};
-    if (book_.words.size() + new_words_.size() != registers[kNewWordRegister]) {
-      return {Way::kNewWord, 0};
-    }
+    if (slot.word && value == registers[kNewWordRegister]) return {Way::kNewWord, 0};
     if (slot.history != SlotCode::kNoHistory) {
       const History& history = context_.histories[slot.history];
       const size_t place = places_[slot.history][PlaceHash(value)];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string_view>
@@ -35,15 +36,10 @@ class Scratch {
   size_t capacity_ = 0;
 };
 
-// Copies in blocks, and so up to 32 bytes too many. Returns the end of the copy proper.
+// Copies in blocks, and so up to 16 bytes too many. Returns the end of the copy proper.
 inline char* CopyPadded(char* out, const char* text, size_t size) {
-  size_t done = 0;
-  do {
-    char block[32];
-    std::memcpy(block, text + done, sizeof block);
-    std::memcpy(out + done, block, sizeof block);
-    done += sizeof block;
-  } while (done < size);
+  std::memcpy(out, text, 16);
+  for (size_t done = 16; done < size; done += 16) std::memcpy(out + done, text + done, 16);
   return out + size;
 }
 

@@ -21,8 +21,8 @@ struct CountedBin {
 };
 
 constexpr size_t kQuantiles = 96;
-constexpr size_t kMostGuessBins = 112;
-constexpr size_t kMostRecentBins = 24;
+constexpr size_t kMostGuessBins = 80;
+constexpr size_t kMostRecentBins = 16;
 
 uint64_t Distance(int64_t low, int64_t high) {
   return static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
@@ -145,7 +145,7 @@ std::vector<Bin> Weigh(const std::vector<CountedBin>& counted) {
 
 }  // namespace
 
-std::vector<Bin> ChooseBins(NumbersByWay numbers) {
+std::vector<Bin> ChooseBins(NumbersByWay numbers, uint64_t largest) {
   const auto of = [&](Way way) -> auto& { return numbers[static_cast<size_t>(way)]; };
   constexpr double kUnseen = 0.5;
   std::vector<CountedBin> bins;
@@ -155,6 +155,10 @@ std::vector<Bin> ChooseBins(NumbersByWay numbers) {
         {{way, 0, 0, static_cast<int64_t>(number)}, static_cast<double>(of(way).size())});
   };
   add_single(Way::kAbsolute, kAbsent);
+  // For when the guess goes wrong in a way that the sample did not show.
+  if (largest >> 40 == 0) {
+    bins.push_back({{Way::kAbsolute, static_cast<uint8_t>(std::bit_width(largest) + 8)}, kUnseen});
+  }
   bins.push_back({{Way::kAbsolute, 64}, kUnseen});
   if (!of(Way::kGuess).empty()) {
     AddFittedBins(bins, Way::kGuess, of(Way::kGuess), kMostGuessBins);

@@ -10,8 +10,9 @@ namespace cdrstore::pack {
 namespace {
 
 constexpr size_t kMostSlotSources = 24;
-constexpr std::array kRowRegisters = {kSubscriberRegister, kTimeRegister, kMinusTimeRegister,
-                                      kGapRegister,        kDateRegister, SlotRegister(kLoadSlot)};
+constexpr std::array kRowRegisters = {kSubscriberRegister,    kTimeRegister, kMinusTimeRegister,
+                                      kGapRegister,           kDateRegister, kClockRegister,
+                                      SlotRegister(kLoadSlot)};
 
 // What happened at one slot, each time that the sample came by it.
 struct Observations {
@@ -109,8 +110,9 @@ class SlotTrainer {
     if (seen_.codable.empty()) return;
     const Remainder all{seen_.codable};
     const Remainder unechoed = WithEcho();
-    // What nearly always echoes needs no other explanation.
-    if (Share(unechoed.rows.size()) > 0.15) Consider(all, 0);
+    // A sample has few subscribers, so a formula could learn by heart what each keeps repeating.
+    const bool repeats = unechoed.echo == previous_[0].name || unechoed.echo == previous_[1].name;
+    if (Share(unechoed.rows.size()) > (repeats ? 0.5 : 0.05)) Consider(all, 0);
     if (Share(unechoed.rows.size()) < 0.9) Consider(unechoed, 0.1);
     if (best_bits_ < 1) return;
     const Remainder novel = WithHistory(Share(unechoed.rows.size()) < 0.6 ? unechoed : all);
@@ -213,20 +215,21 @@ void TrainSlots(std::span<const Row> sample, Model& model) {
   const std::vector<Stage> stages = StagesBySlot(model);
   const std::vector<Observations> all = Observe(sample, model, stages);
   // The gaps are left as they are: a formula for them would only learn the sample's stretches.
-  for (size_t i = kLoadSlot; i < model.slots.size(); ++i) {
+  for (size_t i = 0; i < model.slots.size(); ++i) {
+    if (i == kFirstGapSlot || i == kGapSlot) continue;
     SlotTrainer(all, i, stages[i], model.slots[i]).Train();
   }
   std::vector<NumbersByWay> numbers(model.slots.size());
-  Rehearse(sample, model,
-           [&](const Context&, const SlotCode& slot, uint64_t, Explanation explanation, uint32_t) {
-             numbers[slot.index][static_cast<size_t>(explanation.way)].push_back(
-                 static_cast<int64_t>(explanation.number));
-           });
+  std::vector<uint64_t> largest(model.slots.size());
+  Rehearse(
+      sample, model,
+      [&](const Context&, const SlotCode& slot, uint64_t value, Explanation explanation, uint32_t) {
+        numbers[slot.index][static_cast<size_t>(explanation.way)].push_back(
+            static_cast<int64_t>(explanation.number));
+        if (value != kAbsent) largest[slot.index] = std::max(largest[slot.index], value);
+      });
   for (size_t i = 0; i < model.slots.size(); ++i) {
-    // With nothing to go by, small numbers are the likely ones.
-    auto& guessed = numbers[i][static_cast<size_t>(Way::kGuess)];
-    if (i < kHeadSlots && guessed.empty()) guessed = {0};
-    model.slots[i].bins = ChooseBins(std::move(numbers[i]));
+    model.slots[i].bins = ChooseBins(std::move(numbers[i]), largest[i]);
   }
 }
 

@@ -37,11 +37,11 @@ struct Changes {
 
 void MarkSteady(const ShapeCode& code, const std::vector<Changes>& slots, Shape& shape) {
   std::vector<std::pair<double, uint16_t>> by_rate;
-  by_rate.reserve(code.slot_steps.size());
-  for (const StepCode* step : code.slot_steps) {
+  by_rate.reserve(code.slots.size());
+  for (const SlotCode& slot : code.slots) {
     // A moment prints differently in each row even if its value stays.
-    if (step->step.form == Form::kMoment) continue;
-    by_rate.emplace_back(slots[step->slot->index].Rate(), step->index);
+    if (shape.steps[slot.step].form == Form::kMoment) continue;
+    by_rate.emplace_back(slots[slot.index].Rate(), slot.step);
   }
   std::sort(by_rate.begin(), by_rate.end());
   double total = 0;
@@ -85,16 +85,16 @@ void SurveySteps(std::span<const Row> sample, Model& model) {
     clock.Set(sample[i].time);
     const ShapeCode* shape = matcher.Match(sample[i], clock);
     if (shape == nullptr) continue;
-    for (const StepCode* step : shape->slot_steps) {
-      const std::string_view text = matcher.text(step->index);
-      const bool word = step->step.form == Form::kText;
-      const uint64_t value = word ? Fingerprint(text) : matcher.value(step->index);
-      Changes& slot = slots[step->slot->index];
+    for (const SlotCode& code : shape->slots) {
+      const std::string_view text = matcher.text(code.step);
+
+      const uint64_t value = code.word ? Fingerprint(text) : matcher.value(code.step);
+      Changes& slot = slots[code.index];
       const bool again = std::exchange(slot.last_segment, segment) == segment;
       slot.chances += again;
       slot.changes += std::exchange(slot.last_value, value) != value && again;
-      if (!word || text.empty() || text.size() > kLongestWord) continue;
-      WordUse& use = uses.try_emplace(std::string(text), WordUse{step->slot->column}).first->second;
+      if (!code.word || text.empty() || text.size() > kLongestWord) continue;
+      WordUse& use = uses.try_emplace(std::string(text), WordUse{code.column}).first->second;
       ++use.count;
       use.segments += std::exchange(use.last_segment, segment) != segment;
     }
