@@ -156,9 +156,9 @@ class Session {
       co_await Await(Status::kWantsRead, Wait::kFarewell, since);
       const bool in_time = entry_.EndWait();
       constexpr size_t kDiscardBytes = 1 << 20;
-      open =
-          ::recv(socket_.native_handle(), nullptr, kDiscardBytes, MSG_DONTWAIT | MSG_TRUNC) != 0 &&
-          in_time;
+      const ssize_t discarded =
+          ::recv(socket_.native_handle(), nullptr, kDiscardBytes, MSG_DONTWAIT | MSG_TRUNC);
+      open = in_time && (discarded > 0 || (discarded < 0 && errno == EAGAIN));
     }
   }
 

@@ -11,7 +11,9 @@
 namespace cdrstore {
 namespace {
 
+// A blank is left out.
 void AppendMember(std::string& line, std::string_view key, std::string_view value) {
+  if (value.empty()) return;
   line.append(",\"").append(key).append("\":");
   const bool ascii = std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~'; });
   AppendJsonString(line, ascii ? value : Legible(value));
@@ -50,6 +52,13 @@ void Audited::Fail(const std::exception& error) noexcept {
 void Audited::WriteEnd(std::string_view outcome, std::string_view reason) noexcept {
   if (std::exchange(ended_, true)) return;
   try {
+    if (outcome.starts_with("E4") && !begun_ && records_ == 0 && log_.settings().enabled) {
+      std::string group;
+      AppendMember(group, "client", caller_.client);
+      AppendMember(group, "address", caller_.address);
+      AppendMember(group, "outcome", outcome);
+      if (!log_.MayListRefusal(group)) return;
+    }
     Write(outcome, reason);
   } catch (const std::exception&) {
     // Nothing more is served either way, and the trail has logged its failure.
@@ -59,26 +68,23 @@ void Audited::WriteEnd(std::string_view outcome, std::string_view reason) noexce
 void Audited::Write(std::string_view outcome, std::string_view reason) {
   if (!log_.settings().enabled) return;
   thread_local std::string line;
-  const auto add_if_set = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) AppendMember(line, key, value);
-  };
   line = R"("id":")";
   AppendNumber(line, id_, 16);
   line += '"';
   AppendMember(line, "action", action_);
   AppendMember(line, "via", caller_.via);
-  add_if_set("client", caller_.client);
-  add_if_set("user", caller_.user);
-  add_if_set("address", caller_.address);
-  add_if_set("operator", request_.operator_name);
-  add_if_set("channel", request_.channel);
-  add_if_set("subscriber", request_.subscriber);
-  add_if_set("from", request_.from);
-  add_if_set("to", request_.to);
-  add_if_set("type", request_.type);
-  add_if_set("column", request_.column);
+  AppendMember(line, "client", caller_.client);
+  AppendMember(line, "user", caller_.user);
+  AppendMember(line, "address", caller_.address);
+  AppendMember(line, "operator", request_.operator_name);
+  AppendMember(line, "channel", request_.channel);
+  AppendMember(line, "subscriber", request_.subscriber);
+  AppendMember(line, "from", request_.from);
+  AppendMember(line, "to", request_.to);
+  AppendMember(line, "type", request_.type);
+  AppendMember(line, "column", request_.column);
   AppendMember(line, "outcome", outcome);
-  add_if_set("reason", reason);
+  AppendMember(line, "reason", reason);
   line += R"(,"records":)";
   AppendNumber(line, records_, 10);
   log_.Append(line);

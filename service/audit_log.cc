@@ -20,6 +20,9 @@ namespace {
 
 constexpr std::string_view kAuditPrefix = "audit-";
 constexpr size_t kDayBytes = 10;
+constexpr uint64_t kRefusalBurst = 10000;
+constexpr uint64_t kRefusalsPerSecond = 100;
+constexpr size_t kMaxRefusalGroups = 64;
 
 cctz::time_zone AuditZone(const std::string& name) {
   cctz::time_zone zone;
@@ -69,6 +72,7 @@ AuditLog::AuditLog(AuditSettings settings, std::string time_zone)
 
 AuditLog::~AuditLog() {
   upkeep_ = {};
+  WriteRefusalCounts();
   SyncFiles();
 }
 
@@ -104,6 +108,33 @@ void AuditLog::Append(std::string_view members) {
                 "the audit trail cannot be written, so no records are served; see the log");
   }
   if (std::exchange(failing_, false)) Log(LogLevel::kInfo, "the audit trail is written again");
+}
+
+bool AuditLog::MayListRefusal(std::string_view group) {
+  const std::lock_guard lock(mutex_);
+  if (recent_refusals_ < kRefusalBurst) {
+    ++recent_refusals_;
+    return true;
+  }
+  const bool fits =
+      unlisted_refusals_.size() < kMaxRefusalGroups || unlisted_refusals_.contains(group);
+  ++unlisted_refusals_[std::string(fits ? group : R"(,"outcome":"E4xx")")];
+  return false;
+}
+
+// Once a second.
+void AuditLog::WriteRefusalCounts() {
+  std::unique_lock lock(mutex_);
+  recent_refusals_ -= std::min(recent_refusals_, kRefusalsPerSecond);
+  const auto counts = std::exchange(unlisted_refusals_, {});
+  lock.unlock();
+  try {
+    for (const auto& [group, count] : counts) {
+      Append(fmt::format(R"("id":"{:x}","action":"flood"{},"refusals":{})", NewId(), group, count));
+    }
+  } catch (const Error&) {
+    // Append has logged it.
+  }
 }
 
 // Brings the time and the file up to date.
@@ -151,6 +182,7 @@ void AuditLog::Upkeep(const std::stop_token& stop) {
   uint64_t seconds = 0;
   do {
     if (seconds++ % kSecondsBetweenExpiries == 0) RemoveExpiredFiles();
+    WriteRefusalCounts();
     SyncFiles();
   } while (SleepFor(std::chrono::seconds(1), stop));
 }

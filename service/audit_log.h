@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <stop_token>
 #include <string>
@@ -27,6 +28,10 @@ class AuditLog {
   // Writes {"time":"...",MEMBERS} as one line. It is with the kernel on return, and on the disk
   // within about a second. Throws kUnavailable, and then leaves no part of the line behind.
   void Append(std::string_view members);
+  // Call it before appending a refusal. False in a flood of them, which could otherwise fill the
+  // disk and so stop all queries: the refusal is then only counted, in a later line that has the
+  // members `group`.
+  bool MayListRefusal(std::string_view group);
 
   // Unique among the lines of this folder, and of any other but by rare chance.
   uint64_t NewId() { return next_id_++; }
@@ -38,6 +43,7 @@ class AuditLog {
   void Advance(int64_t unix_seconds);
   void OpenLatestFile();
   void Upkeep(const std::stop_token& stop);
+  void WriteRefusalCounts();
   void SyncFiles();
   void RemoveExpiredFiles() const;
 
@@ -54,6 +60,8 @@ class AuditLog {
   uint64_t file_bytes_ = 0;
   std::vector<std::shared_ptr<File>> unsynced_;
   bool failing_ = false;
+  uint64_t recent_refusals_ = 0;
+  std::map<std::string, uint64_t, std::less<>> unlisted_refusals_;
   std::jthread upkeep_;
 };
 

@@ -71,6 +71,19 @@ def test_the_request_is_on_file_before_the_first_row(site):
     assert [entry["outcome"] for entry in search(site, NUMBER)] == ["started"]
 
 
+def test_a_flood_of_refusals_is_counted_in_little_space(site, trail):
+    site.start()
+    with Connection(site.port) as link:
+        for _ in range(200):
+            link.socket.sendall(query_frame(NUMBER, column="ZZ") * 200)
+            assert all(link.reply().error == "E404" for _ in range(200))
+        link.query(NUMBER)
+    site.stop()
+    refused = search(site, "--refused", "--address", "127.0.0.1")
+    assert sum(entry.get("refusals", 1) for entry in refused) == 40000 > len(refused) + 10000
+    assert search(site, NUMBER)[-1]["records"] == 2
+
+
 def test_no_trail_no_records(site, trail):
     trail.write_text("in the way")
     result = site.run("query", NUMBER, expect=1)

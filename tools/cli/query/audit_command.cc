@@ -12,8 +12,8 @@ namespace cdrstore {
 namespace {
 
 constexpr std::array kAuditColumns = {
-    "time",   "action", "outcome", "records",  "subscriber", "from",    "to",  "type",
-    "column", "client", "user",    "operator", "channel",    "address", "via", "reason"};
+    "time",   "action", "outcome",  "records", "subscriber", "from", "to",     "type",    "column",
+    "client", "user",   "operator", "channel", "address",    "via",  "reason", "refusals"};
 constexpr std::array kAuditFilters = {"client", "operator", "channel", "address", "user", "action"};
 
 AuditFilter ReadAuditFilter(const Invocation& invocation) {
