@@ -2,9 +2,21 @@
 
 #include <cctz/time_zone.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace cdrstore {
+namespace {
+
+// Of the disk that holds `path`, or will hold it.
+uint64_t DiskCapacity(std::filesystem::path path) {
+  std::error_code unknown;
+  while (!exists(path, unknown) && path.has_relative_path()) path = path.parent_path();
+  return space(path, unknown).capacity;
+}
+
+}  // namespace
 
 StorageSettings ReadStorageSettings(Section& root) {
   StorageSettings settings;
@@ -29,6 +41,7 @@ StorageSettings ReadStorageSettings(Section& root) {
       "pack_codec", settings.pack_codec,
       {{"zstd", PackCodec::kZstd}, {"snappy", PackCodec::kSnappy}, {"none", PackCodec::kNone}});
   storage.ReadBytes("memory", settings.memory_bytes, uint64_t{128} << 20);
+  settings.reserve_bytes = std::min(settings.reserve_bytes, DiskCapacity(settings.path) / 20);
   storage.ReadBytes("reserve", settings.reserve_bytes);
   Section hbase = storage.Child("hbase");
   settings.hbase = ReadHbaseSettings(hbase);

@@ -181,7 +181,7 @@ void RequireFreeSpace(const std::filesystem::path& folder, uint64_t bytes) {
   if (statvfs(folder.c_str(), &disk) != 0) throw SystemError("cannot examine", folder.native());
   if (const uint64_t free = disk.f_bavail * disk.f_frsize; free < bytes) {
     throw Error(ErrorKind::kUnavailable,
-                "the disk of {} is nearly full: {} free, and {} needed with storage.reserve",
+                "the disk of {} is nearly full: {} is free, and {} is needed (see storage.reserve)",
                 folder.native(), FormatBytes(free), FormatBytes(bytes));
   }
 }

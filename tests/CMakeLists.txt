@@ -6,6 +6,10 @@ add_compile_definitions(CDRSTORE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_subdirectory(support)
 
+add_library(fault_injector MODULE faults/fault_injector.cc)
+target_compile_options(fault_injector PRIVATE -fno-sanitize=all)
+target_link_options(fault_injector PRIVATE -fno-sanitize=all)
+
 # One program for each folder of the product, named FOLDER_tests.
 foreach(folder base record config protocol storage storage/pack storage/rocksdb storage/engines
                storage/hbase ingest service service/operations server server/admin)

@@ -9,6 +9,7 @@
 #include "base/serial.h"
 #include "storage/rocksdb/pack_key.h"
 #include "storage/rocksdb/witness.h"
+#include "storage/store.h"
 
 namespace cdrstore {
 
@@ -197,9 +198,7 @@ Runs Catalog::Ingest(std::vector<RunDraft> drafts) {
 
 void Catalog::Write(rocksdb::WriteBatch& batch, const Runs& removed, std::vector<RunDraft> drafts) {
   const std::lock_guard lock(write_mutex_);
-  if (failed_writes_ > 0) Check(database_.db().Resume(), "write to the store after a failure");
-  // A write that fails may yet be found after a restart, so its runs keep their files until then.
-  ++failed_writes_;
+  RequireWritable(batch.GetDataSize());
   const Runs added = Ingest(std::move(drafts));
 
   auto runs = std::make_shared<RunsByMonth>(*runs_);
@@ -216,9 +215,10 @@ void Catalog::Write(rocksdb::WriteBatch& batch, const Runs& removed, std::vector
   Check(batch.Put(kCountersKey, Serialize(counters)), "write the ledger");
   rocksdb::WriteOptions durably;
   durably.sync = true;
-  Check(database_.db().Write(durably, &batch), "write the ledger");
+  const rocksdb::Status status = database_.db().Write(durably, &batch);
+  if (!status.ok()) database_.StopWriting(status);
+  Check(status, "write the ledger");
 
-  --failed_writes_;
   WriteWitness(witness_, ++writes_);
   for (const auto& run : removed) retired_.push_back({run, run->info.id, run->info.month});
   const std::lock_guard runs_lock(runs_mutex_);
@@ -239,21 +239,31 @@ void Catalog::Sweep() {
   const std::lock_guard lock(write_mutex_);
   for (auto retired = retired_.begin(); retired != retired_.end();) {
     if (retired->run.expired()) {
+      RequireWritable();
       DeleteFiles(retired->month, retired->id);
       retired = retired_.erase(retired);
     } else {
       ++retired;
     }
   }
-  if (!retired_.empty() || failed_writes_ > 0) return;
   for (const auto& [month, table] : database_.AllTables()) {
-    if (!runs_->contains(month)) database_.DropTable(month);
+    if (runs_->contains(month) || !retired_.empty()) continue;
+    RequireWritable();
+    database_.DropTable(month);
   }
+}
+
+void Catalog::RequireWritable(uint64_t bytes) {
+  database_.RequireWritable();
+  // A full disk met inside RocksDB would need a restart; met here, it passes by itself.
+  constexpr uint64_t kRoomForManifest = 256 << 10;
+  RequireFreeSpace(folder_, kRoomForManifest + bytes);
 }
 
 void Catalog::Checkpoint(const std::filesystem::path& folder) {
   MakeDirectories(folder);
   const std::lock_guard lock(write_mutex_);
+  RequireWritable();
   rocksdb::Checkpoint* made = nullptr;
   Check(rocksdb::Checkpoint::Create(&database_.db(), &made), "make a checkpoint");
   const std::unique_ptr<rocksdb::Checkpoint> checkpoint(made);

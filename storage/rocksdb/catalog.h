@@ -50,6 +50,7 @@ class Catalog {
   void ReconcileFiles();
   Runs Ingest(std::vector<RunDraft> drafts);
   void Write(rocksdb::WriteBatch& batch, const Runs& removed, std::vector<RunDraft> drafts);
+  void RequireWritable(uint64_t bytes = 0);
   void DeleteFiles(Month month, uint64_t run);
 
   const std::filesystem::path folder_;
@@ -62,7 +63,6 @@ class Catalog {
 
   std::mutex write_mutex_;
   uint64_t writes_ = 0;
-  uint64_t failed_writes_ = 0;
   std::vector<Retired> retired_;
 
   mutable std::mutex runs_mutex_;

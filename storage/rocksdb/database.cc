@@ -1,6 +1,7 @@
 #include "storage/rocksdb/database.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
@@ -9,8 +10,41 @@
 namespace cdrstore {
 namespace {
 
-rocksdb::DBOptions DatabaseOptions() {
+// RocksDB's own log could quote keys, and version 7.8 aborts if writing it fails. What goes wrong
+// reaches us as a status.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::InfoLogLevel::HEADER_LEVEL) {}
+  void LogHeader(const char* /*format*/, va_list /*arguments*/) override {}
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+  void Logv(rocksdb::InfoLogLevel /*level*/, const char* /*format*/,
+            va_list /*arguments*/) override {}
+};
+
+// RocksDB 7.8 cannot safely resume after a failed write to its log or manifest: it goes on taking
+// itself for stopped, and aborts on the next ingestion. So the first such failure ends all writing.
+class FailureListener final : public rocksdb::EventListener {
+ public:
+  explicit FailureListener(Database& database) : database_(database) {}
+
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
+                         rocksdb::Status* status) override {
+    database_.StopWriting(*status);
+  }
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*status*/,
+                            bool* recover) override {
+    *recover = false;
+  }
+
+ private:
+  Database& database_;
+};
+
+rocksdb::DBOptions DatabaseOptions(Database& database) {
   rocksdb::DBOptions options;
+  options.info_log = std::make_shared<SilentLogger>();
+  options.listeners = {std::make_shared<FailureListener>(database)};
+  options.max_bgerror_resume_count = 0;
   options.create_if_missing = true;
   // The default would stop at the first damage in the log and open anyway.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
@@ -19,9 +53,6 @@ rocksdb::DBOptions DatabaseOptions() {
   options.allow_fallocate = false;
   options.max_manifest_file_size = 16 << 20;
   options.advise_random_on_open = false;
-  options.info_log_level = rocksdb::InfoLogLevel::WARN_LEVEL;
-  options.max_log_file_size = 1 << 20;
-  options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;
@@ -77,7 +108,7 @@ void Check(const rocksdb::Status& status, std::string_view action) {
 
 Database::Database(const std::filesystem::path& folder, const StorageSettings& settings) {
   const auto cache = rocksdb::NewLRUCache(settings.memory_bytes / 8);
-  const rocksdb::DBOptions options = DatabaseOptions();
+  const rocksdb::DBOptions options = DatabaseOptions(*this);
   table_options_ = rocksdb::Options(options, MonthOptions(cache));
 
   std::vector<std::string> names;
@@ -103,6 +134,20 @@ Database::Database(const std::filesystem::path& folder, const StorageSettings& s
     tables_[*Month::FromTableName(families[i].name)] =
         std::make_shared<MonthTable>(*db_, handles[i]);
   }
+}
+
+void Database::StopWriting(const rocksdb::Status& cause) {
+  const std::lock_guard lock(failure_mutex_);
+  if (failure_.empty()) failure_ = cause.ToString();
+}
+
+void Database::RequireWritable() {
+  const std::lock_guard lock(failure_mutex_);
+  if (failure_.empty()) return;
+  throw Error(ErrorKind::kUnavailable,
+              "the store is read-only since a write failed ({}); see to the disk, then restart "
+              "cdrstore",
+              failure_);
 }
 
 std::shared_ptr<MonthTable> Database::Table(Month month) {

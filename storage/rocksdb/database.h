@@ -43,12 +43,19 @@ class Database {
   // For writing files that are to be ingested.
   const rocksdb::Options& table_options() const { return table_options_; }
 
+  // After a write of unknown outcome, only opening the database again tells what it holds.
+  void StopWriting(const rocksdb::Status& cause);
+  // Throws kUnavailable once writing has stopped.
+  void RequireWritable();
+
   // Creates the table if need be.
   std::shared_ptr<MonthTable> Table(Month month);
   std::map<Month, std::shared_ptr<MonthTable>> AllTables();
   void DropTable(Month month);
 
  private:
+  std::mutex failure_mutex_;
+  std::string failure_;
   rocksdb::Options table_options_;
   std::unique_ptr<rocksdb::DB> db_;
   std::mutex mutex_;

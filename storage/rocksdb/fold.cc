@@ -82,6 +82,7 @@ void Fold(Catalog& catalog, const StorageSettings& settings, const Runs& runs,
     total_rows += run->info.rows;
     expected_bytes += run->info.packed ? run->info.disk_bytes : run->info.disk_bytes / 3;
   }
+  catalog.database().RequireWritable();
   RequireFreeSpace(settings.path, settings.reserve_bytes + expected_bytes);
 
   RunDraft folded{{.id = catalog.NewRunId(),

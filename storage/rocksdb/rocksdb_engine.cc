@@ -85,6 +85,7 @@ class RocksDbEngine final : public Engine {
   }
 
   std::unique_ptr<Staging> NewStaging() override {
+    catalog_.database().RequireWritable();
     RequireFreeSpace(settings_.path, settings_.reserve_bytes);
     return std::make_unique<RunStaging>(catalog_, packer_, settings_);
   }
