@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,7 +21,7 @@ struct LoadSource {
   std::filesystem::path location;  // As in LedgerEntry. Empty: `path`.
   LoadId retry_of = 0;
   // Set if `path` holds the rejected lines of this load, rather than a whole file.
-  std::optional<LedgerEntry> lines_of;
+  std::shared_ptr<const LedgerEntry> lines_of;
 };
 
 // What shows that a file was written to or exchanged. Renaming it does not change this.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <mutex>
+#include <numeric>
 #include <set>
 
 #include "base/file.h"
@@ -23,31 +24,34 @@ namespace {
 
 class ByteProgress {
  public:
-  ByteProgress(const Progress& progress, std::span<const RoundFile> files) : progress_(progress) {
-    for (const RoundFile& file : files) total_ += file.file_bytes;
-  }
+  ByteProgress(const Progress& progress, uint64_t total) : progress_(progress), total_(total) {}
   void Add(uint64_t bytes) { progress_.Report(done_ += bytes, total_); }
   const Progress& progress() const { return progress_; }
 
  private:
   const Progress& progress_;
-  uint64_t total_ = 0;
+  uint64_t total_;
   std::atomic<uint64_t> done_ = 0;
 };
 
-RoundFile PlanFile(const LoadSource& source) {
-  return {.source = &source, .file_bytes = FileStamp::Of(source.path).value_or(FileStamp()).bytes};
+uint64_t FileBytes(const LoadSource& source) {
+  return FileStamp::Of(source.path).value_or(FileStamp()).bytes;
 }
 
-// A round ends before a name comes again, so that the later file is compared with the earlier.
-size_t RoundSize(std::span<const RoundFile> files, uint64_t round_bytes) {
+// The first round of `sources`, whose sizes are `bytes`. It ends before a name comes again, so that
+// the later file is compared with the earlier. A replacement is one round, however large.
+std::vector<RoundFile> PlanRound(std::span<const LoadSource> sources, const uint64_t* bytes,
+                                 uint64_t round_bytes, bool all) {
+  std::vector<RoundFile> files;
   std::set<std::string_view> names;
-  uint64_t bytes = 0;
-  for (const RoundFile& file : files.first(std::min(files.size(), Loader::kRoundFiles))) {
-    bytes += EstimateContentBytes(file.source->name, file.file_bytes);
-    if ((!names.empty() && bytes > round_bytes) || !names.insert(file.source->name).second) break;
+  uint64_t content = 0;
+  for (const LoadSource& source : sources) {
+    content += EstimateContentBytes(source.name, *bytes);
+    const bool full = content > round_bytes || files.size() == Loader::kRoundFiles;
+    if ((!names.insert(source.name).second || full) && !files.empty() && !all) break;
+    files.push_back({.source = &source, .file_bytes = *bytes++});
   }
-  return names.size();
+  return files;
 }
 
 // Removes the files of rejected lines that no entry in `kept` refers to.
@@ -180,18 +184,20 @@ Loader::~Loader() = default;
 std::vector<LedgerEntry> Loader::Load(const IngestSettings& settings,
                                       std::span<const LoadSource> sources,
                                       const LoadOptions& options, const Progress& progress) {
-  std::vector<RoundFile> files;
-  files.reserve(sources.size());
-  for (const LoadSource& source : sources) files.push_back(PlanFile(source));
-  ByteProgress bytes(progress, files);
+  std::vector<uint64_t> sizes(sources.size());
+  std::transform(sources.begin(), sources.end(), sizes.begin(), FileBytes);
+  ByteProgress bytes(progress, std::reduce(sizes.begin(), sizes.end()));
   std::vector<LedgerEntry> entries;
-  for (std::span rest(files); !rest.empty();) {
-    const size_t size = options.replace.empty() ? RoundSize(rest, round_bytes()) : rest.size();
-    if (auto change = state_->LoadRound(settings, rest.first(size), options, bytes)) {
-      if (options.on_commit) options.on_commit(*change);
+  for (size_t done = 0; done < sources.size();) {
+    std::vector<RoundFile> files =
+        PlanRound(sources.subspan(done), &sizes[done], round_bytes(), !options.replace.empty());
+    done += files.size();
+    std::optional<Change> change = state_->LoadRound(settings, files, options, bytes);
+    if (change && options.on_commit) {
+      options.on_commit(*change);
+    } else if (change) {
       std::move(change->added.begin(), change->added.end(), std::back_inserter(entries));
     }
-    rest = rest.subspan(size);
   }
   return entries;
 }
@@ -201,15 +207,19 @@ void Loader::StageAgain(const IngestSettings& settings, std::span<LedgerEntry> e
   const StorageSettings& storage = state_->store.settings();
   std::map<LoadId, std::pair<LedgerEntry*, LoadSource>> sources;
   std::vector<RoundFile> files;
+  uint64_t total = 0;
   PendingSyncs syncs;
   for (LedgerEntry& entry : entries) {
     const auto rejects = settings.rejects / entry.rejects_file;
     const bool rejects_lost = !entry.rejects_file.empty() && !FileStamp::Of(rejects);
     if (entry.stored == 0 && !rejects_lost) continue;
     sources[entry.id] = {&entry, SourceOf(settings, entry)};
-    RoundFile& file = files.emplace_back(PlanFile(sources[entry.id].second));
-    file.id = entry.id;
-    file.rules = RulesOf(settings, storage, entry);
+    const LoadSource& source = sources[entry.id].second;
+    RoundFile& file = files.emplace_back(RoundFile{.source = &source,
+                                                   .id = entry.id,
+                                                   .rules = RulesOf(settings, storage, entry),
+                                                   .file_bytes = FileBytes(source)});
+    total += file.file_bytes;
     if (!rejects_lost) continue;
     file.rejects_name = entry.rejects_file;
     syncs.Add(rejects);
@@ -227,7 +237,7 @@ void Loader::StageAgain(const IngestSettings& settings, std::span<LedgerEntry> e
     entry.rejected_by_reason = file.entry.rejected_by_reason;
     return true;
   };
-  ByteProgress bytes(progress, files);
+  ByteProgress bytes(progress, total);
   const Turns::Turn turn(state_->turns, progress.stop);
   Round{settings, storage, staging, on_read, [&](uint64_t count) { bytes.Add(count); }}.Run(
       state_->workers, files);

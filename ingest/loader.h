@@ -28,7 +28,7 @@ struct LoadOptions {
   std::function<void()> before_commit;
   // Called once a file is read, with its stamp from before. If false, it gets no ledger entry.
   std::function<bool(const LoadSource&, const std::string& stamp)> confirm;
-  // Called after each commit.
+  // Called after each commit. If set, it gets the entries, and Load returns none.
   std::function<void(const Change&)> on_commit;
 };
 

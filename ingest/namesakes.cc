@@ -30,11 +30,15 @@ bool StartsWith(const LedgerEntry& whole, const LedgerEntry& part, const IngestS
 Namesakes::Namesakes(const Ledger& ledger, std::span<RoundFile> files) {
   std::set<LoadId> wanted;
   for (const RoundFile& file : files) {
-    if (file.source->lines_of || ids_.contains(file.source->name)) continue;
+    if (ids_.contains(file.source->name)) continue;
     std::vector<LoadId>& ids = ids_[file.source->name];
     const std::vector<LoadSummary> loads = ledger.WithName(file.source->name);
-    for (auto load = loads.rbegin(); load != loads.rend() && ids.size() < kMostNamesakes; ++load) {
-      if (load->state == LoadState::kLoaded) ids.push_back(load->id);
+    size_t loaded = 0;
+    size_t removed = 0;
+    for (auto load = loads.rbegin(); load != loads.rend(); ++load) {
+      if (load->state == LoadState::kRepeat || load->state == LoadState::kRefused) continue;
+      if (++(load->state == LoadState::kLoaded ? loaded : removed) <= kMostNamesakes)
+        ids.push_back(load->id);
     }
     wanted.insert(ids.begin(), ids.end());
   }
@@ -48,12 +52,21 @@ Namesakes::Namesakes(const Ledger& ledger, std::span<RoundFile> files) {
 Candidate Namesakes::Compare(RoundFile& file, const IngestSettings& settings) const {
   const std::vector<LoadId>& ids = ids_.at(file.source->name);
   const Layout* layout = FindLayout(settings.layouts, file.entry.splitting.layout);
-  Candidate candidate{.entry = file.entry, .newest_compared = ids.empty() ? 0 : ids.front()};
+  Candidate candidate{.entry = file.entry};
+  for (const LoadId id : ids) {
+    const LedgerEntry& earlier = entries_.at(id);
+    if (candidate.newest_compared == 0 && earlier.state == LoadState::kLoaded)
+      candidate.newest_compared = id;
+    if (candidate.twin == nullptr && !file.entry.lines_only && earlier.stored > 0 &&
+        earlier.stored == file.entry.stored && earlier.records_hash == file.entry.records_hash) {
+      candidate.twin = &earlier;
+    }
+  }
   if (layout != nullptr && !file.entry.exported) candidate.same_name = layout->same_name;
   if (file.entry.state != LoadState::kLoaded || file.entry.lines_only) return candidate;
   for (const LoadId id : ids) {
     const LedgerEntry& earlier = entries_.at(id);
-    if (earlier.lines_only) continue;
+    if (earlier.lines_only || earlier.state != LoadState::kLoaded) continue;
     const auto prefix = file.prefix_hashes.find(earlier.content_bytes);
     if (prefix != file.prefix_hashes.end() && prefix->second == earlier.hash) {
       // The very same file, which stored nothing then, is replaced as well.

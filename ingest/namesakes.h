@@ -10,8 +10,8 @@
 
 namespace cdrstore {
 
-// The latest loaded files that have the names of a round's files. An upload that broke off and the
-// whole one that is sent after it, or before it, must not both count.
+// The latest files, loaded now or once, that have the names of a round's files. An upload that
+// broke off and the whole one that is sent after it, or before it, must not both count.
 class Namesakes {
  public:
   // Sets the files' `prefixes`.

@@ -33,7 +33,7 @@ LoadSource SourceOf(const IngestSettings& settings, const LedgerEntry& entry) {
                 Printable((RootOf(settings, entry) / entry.location).native()));
   }
   LoadSource source{*path, entry.name, entry.splitting.layout, entry.location, entry.retry_of};
-  if (entry.lines_only) source.lines_of = entry;
+  if (entry.lines_only) source.lines_of = std::make_shared<LedgerEntry>(entry);
   return source;
 }
 

@@ -51,7 +51,7 @@ class RoundJudge {
     if (entry.retry_of != 0) RequireOpenReject(ledger_, entry.name, entry.retry_of);
     if (entry.state == LoadState::kLoaded && candidate.same_name == SameName::kReplace)
       RefuseIfOutdated(entry);
-    if (entry.state == LoadState::kLoaded) CompareContent(entry);
+    if (entry.state == LoadState::kLoaded) CompareContent(entry, candidate.twin);
     if (entry.state != LoadState::kRefused) {
       if (!entry.lines_only) CompareName(entry, candidate);
     } else if (entry.lines_only || !options_.replace.empty()) {
@@ -84,10 +84,12 @@ class RoundJudge {
     }
   }
 
-  void CompareContent(LedgerEntry& entry) {
+  void CompareContent(LedgerEntry& entry, const LedgerEntry* twin) {
     const auto in_round = new_content_.find(entry.hash);
     LoadId original = in_round != new_content_.end() ? in_round->second : 0;
     std::optional<LoadSummary> gone;
+    if (twin != nullptr && twin->state != LoadState::kLoaded)
+      gone = {.id = twin->id, .state = twin->state};
     bool replaces_itself = false;
     for (const LoadSummary& copy : EarlierCopies(entry, ledger_)) {
       if (copy.state != LoadState::kLoaded) {
@@ -183,6 +185,7 @@ void HoldNoRecords(LedgerEntry& entry, LoadState state, LoadId original, std::st
   entry.stored_by_month.clear();
   entry.rejected_by_reason.clear();
   entry.rejects_file.clear();
+  entry.records_hash = 0;
 }
 
 bool MayBeNew(const LedgerEntry& entry, const Ledger& ledger) {

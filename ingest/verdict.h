@@ -13,7 +13,9 @@ struct Candidate {
   LedgerEntry entry;
   SameName same_name = SameName::kAdd;
   std::vector<const LedgerEntry*> extended;  // Its content starts with the whole of each.
-  LoadId newest_compared = 0;                // No file of its name was newer when it was read.
+  // The latest, loaded or not, that had the very same records, be it with other line ends.
+  const LedgerEntry* twin = nullptr;
+  LoadId newest_compared = 0;  // No file of its name was newer when it was read.
 };
 
 // Makes an entry a repeat or a refusal on account of the load `original`.

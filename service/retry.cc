@@ -14,7 +14,7 @@ LoadSource SourceForRetry(const IngestSettings& settings, const LedgerEntry& ent
   if (entry.state == LoadState::kRefused) {
     source = SourceOf(settings, entry);
   } else if (FileStamp::Of(source.path)) {
-    source.lines_of = entry;
+    source.lines_of = std::make_shared<LedgerEntry>(entry);
   } else {
     throw Error(ErrorKind::kFailed, "the rejected lines of file {} are no longer at {}", entry.id,
                 Printable(source.path.native()));
@@ -26,10 +26,10 @@ LoadSource SourceForRetry(const IngestSettings& settings, const LedgerEntry& ent
   return source;
 }
 
-std::vector<LedgerEntry> Retry(Loader& loader, const IngestSettings& settings,
-                               std::span<const LoadSource> sources, LoadOptions options,
-                               const Progress& progress) {
-  options.on_commit = [&](const Change& change) {
+void Retry(Loader& loader, const IngestSettings& settings, std::span<const LoadSource> sources,
+           LoadOptions options, const Progress& progress) {
+  options.on_commit = [&, report = options.on_commit](const Change& change) {
+    if (report) report(change);
     PendingSyncs syncs;
     for (const LedgerEntry& entry : change.added) {
       const std::filesystem::path from = settings.rejects / entry.location;
@@ -38,7 +38,7 @@ std::vector<LedgerEntry> Retry(Loader& loader, const IngestSettings& settings,
     }
     syncs.Sync();
   };
-  return loader.Load(settings, sources, options, progress);
+  loader.Load(settings, sources, options, progress);
 }
 
 void Dismiss(Store& store, std::span<const LedgerEntry> entries, const std::string& actor,

@@ -14,9 +14,8 @@ LoadSource SourceForRetry(const IngestSettings& settings, const LedgerEntry& ent
 
 // Loads such sources. Each gets an entry whose `retry_of` names the reject that it closes, and a
 // file that is no longer refused moves from the rejects to the archive.
-std::vector<LedgerEntry> Retry(Loader& loader, const IngestSettings& settings,
-                               std::span<const LoadSource> sources, LoadOptions options,
-                               const Progress& progress);
+void Retry(Loader& loader, const IngestSettings& settings, std::span<const LoadSource> sources,
+           LoadOptions options, const Progress& progress);
 
 // Closes open rejects without loading them, with an entry each that says who did and why.
 void Dismiss(Store& store, std::span<const LedgerEntry> entries, const std::string& actor,

@@ -47,6 +47,8 @@ struct LedgerEntry {
   bool lines_only = false;   // It read the rejected lines of `retry_of`, not a whole file.
   bool exported = false;     // Its lines were in the form that `export` writes.
   bool unicode = false;      // It was read as Unicode, whatever encoding its layout names.
+  // Of the set of stored records, whatever their order, encoding and line ends.
+  uint64_t records_hash = 0;
 
   // The ledger fills these in from the changes that added and removed the entry.
   int64_t committed_at = 0;
@@ -60,7 +62,8 @@ struct LedgerEntry {
                     self.splitting, self.modified_at, self.started_at, self.read, self.stored,
                     self.duplicate, self.rejected, self.stored_by_month, self.location,
                     self.repeat_of, self.retry_of, self.rejected_by_reason, self.rejects_file,
-                    self.stamp, self.reused_name, self.lines_only, self.exported, self.unicode);
+                    self.stamp, self.reused_name, self.lines_only, self.exported, self.unicode,
+                    self.records_hash);
   }
 };
 

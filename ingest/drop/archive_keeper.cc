@@ -19,6 +19,8 @@ namespace cdrstore {
 namespace {
 
 constexpr const char* kFinishedMark = ".finished";
+// Compressing a file would lose what a writer that cannot be seen adds to it later.
+constexpr int kUnseenWriterPatience = 144;
 // A smaller file takes a block of the disk either way.
 constexpr uint64_t kSmallestWorthCompressing = 4097;
 
@@ -82,7 +84,7 @@ void ArchiveKeeper::Sweep(const IngestSettings& settings) {
       std::filesystem::remove_all(day.path());
     } else if (SweepDay(settings, day.path()) && days_old >= 2 && settings.compress_archive) {
       File(day.path() / kFinishedMark, O_WRONLY | O_CREAT).Sync();
-      std::erase_if(finished_rounds_, [&](const auto& round) { return round.starts_with(name); });
+      std::erase_if(due_at_age_, [&](const auto& round) { return round.first.starts_with(name); });
     }
   }
 }
@@ -91,18 +93,18 @@ bool ArchiveKeeper::SweepDay(const IngestSettings& settings, const std::filesyst
   bool finished = true;
   for (const auto& folder : ListFolder(day)) {
     const std::string round = day.filename() / folder.path().filename();
-    if (finished_rounds_.contains(round)) continue;
     std::error_code unknown;
-    const auto age =
-        std::filesystem::file_time_type::clock::now() - folder.last_write_time(unknown);
+    const auto age = std::chrono::duration_cast<std::chrono::milliseconds>(
+        std::filesystem::file_time_type::clock::now() - folder.last_write_time(unknown));
+    std::chrono::milliseconds& due =
+        due_at_age_.try_emplace(round, settings.compress_after).first->second;
     const auto claim = ClaimFolderFor(day.filename().native(), folder.path().filename().native());
-    if (!unknown && age >= settings.compress_after &&
-        !std::filesystem::exists(settings.directory / claim, unknown) &&
-        SweepRound(settings, round)) {
-      finished_rounds_.insert(round);
-    } else {
-      finished = false;
+    if (!unknown && age >= due && !std::filesystem::exists(settings.directory / claim, unknown)) {
+      // One that fails must not hold up the others at every pass.
+      due = 2 * age;
+      if (SweepRound(settings, round)) due = std::chrono::milliseconds::max();
     }
+    finished = finished && due == std::chrono::milliseconds::max();
   }
   return finished;
 }
@@ -116,10 +118,14 @@ bool ArchiveKeeper::SweepRound(const IngestSettings& settings, const std::string
     const std::filesystem::path path = folder / name;
     const auto stamp = FileStamp::Of(path);
     if (!stamp) continue;
-    if (AskForWriters(path) == Writers::kSome) {
-      finished = false;
-    } else if (HasGrown(*stamp, entry)) {
+    const Writers writers = AskForWriters(path);
+    const std::chrono::seconds age(UnixNow() - entry.committed_at);
+    if (writers != Writers::kSome && HasGrown(*stamp, entry)) {
       finished = HandBack(path, settings.directory / name) && finished;
+    } else if (writers == Writers::kSome ||
+               (writers == Writers::kUnknown &&
+                age < kUnseenWriterPatience * settings.compress_after)) {
+      finished = false;
     } else if (settings.compress_archive && stamp->bytes >= kSmallestWorthCompressing &&
                !entries.contains(name + std::string(kCompressedSuffix))) {
       finished = Compress(path) && finished;

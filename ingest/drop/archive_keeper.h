@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <functional>
-#include <set>
+#include <map>
 #include <string>
 
 #include "base/progress.h"
@@ -28,7 +28,8 @@ class ArchiveKeeper {
 
   Store& store_;
   std::function<void()> checkpoint_;
-  std::set<std::string> finished_rounds_;  // Of the days that are not yet marked as finished.
+  // For the rounds of days that are not yet marked as finished: when to look at each again.
+  std::map<std::string, std::chrono::milliseconds> due_at_age_;
 };
 
 }  // namespace cdrstore

@@ -154,7 +154,9 @@ void DropDirectory::Note(const std::string& name, uint32_t event_mask) {
   file.changed = Clock::now();
   file.postponed_until = {};
   file.closed = (event_mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0;
-  if (event_mask != 0) file.being_written = (event_mask & IN_MODIFY) != 0;
+  // A new name with content is a hard link, which no close follows.
+  const bool opened = (event_mask & IN_CREATE) != 0 && stamp->bytes == 0;
+  if (event_mask != 0) file.being_written = opened || (event_mask & IN_MODIFY) != 0;
 }
 
 // x.dat.ok or x.ok, for a layout whose suffix is .ok; none if the layout has no suffix.

@@ -41,6 +41,7 @@ DuplicateCounter::DuplicateCounter(size_t capacity, std::filesystem::path tempor
 void DuplicateCounter::Add(std::span<const LinePrint> prints) {
   if (prints_.size() + prints.size() > capacity_) WriteSpill();
   prints_.insert(prints_.end(), prints.begin(), prints.end());
+  for (const LinePrint& print : prints) set_hash_ += print.high;
 }
 
 void DuplicateCounter::WriteSpill() {
@@ -68,6 +69,7 @@ void DuplicateCounter::RemoveDuplicates() {
     while (slots_[slot] != 0 && prints_[slots_[slot] - 1] != print) slot = (slot + 1) & mask;
     if (slots_[slot] != 0) {
       ++duplicates_[print.month()];
+      set_hash_ -= print.high;
     } else {
       prints_[kept++] = print;
       slots_[slot] = kept;

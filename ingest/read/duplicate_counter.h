@@ -33,6 +33,8 @@ class DuplicateCounter {
   void Add(std::span<const LinePrint> prints);
   // Call once, at the end.
   std::map<Month, uint64_t> CountByMonth();
+  // After that: a hash of the set of lines.
+  uint64_t set_hash() const { return set_hash_; }
 
  private:
   static constexpr size_t kParts = 256;
@@ -49,6 +51,7 @@ class DuplicateCounter {
   File file_;
   std::vector<Spill> spills_;
   std::map<Month, uint64_t> duplicates_;
+  uint64_t set_hash_ = 0;
 };
 
 }  // namespace cdrstore

@@ -20,10 +20,10 @@ constexpr size_t kHeadLines = 100;
 
 // The first lines as UTF-8, with an empty one in place of any that is not text.
 struct Head {
-  Head(std::string_view bytes, const std::string& encoding) {
+  Head(std::string_view bytes, const std::string& encoding, size_t most_lines) {
     LineDecoder decoder(encoding);
     std::string storage;
-    for (size_t filled = 0; !bytes.empty() && filled < kHeadLines; storage.clear()) {
+    for (size_t filled = 0; !bytes.empty() && filled < most_lines; storage.clear()) {
       std::string_view line = TakeLine(bytes);
       const reject::Reason reason = decoder.Decode(line, storage);
       if (fault.empty()) fault = reason;
@@ -213,7 +213,12 @@ size_t ReadHead(std::string_view lines, const RecordRules& rules, FileFormat& fo
   RefuseMisreadUtf8(lines, format);
   const auto positions = KeyColumns::Find(layout, format.splitting);
   format.keys = positions.value_or(KeyColumns());
-  const Head head(lines, format.encoding);
+  if (!layout.header && !layout.terminator.empty() && positions) {
+    // A good first line leaves nothing to learn from the others, and small files are many.
+    const Head first(lines, format.encoding, 1);
+    if (FirstRecord(first, format, rules) < first.lines.size()) return 0;
+  }
+  const Head head(lines, format.encoding, kHeadLines);
   const auto blank = [&](const std::string& line) { return IsBlankLine(line, layout.delimiter); };
   if (head.fault.empty() && std::all_of(head.lines.begin(), head.lines.end(), blank)) return 0;
 

@@ -104,11 +104,12 @@ LedgerEntry FileReading::Finish() {
       entry_.duplicate += count;
     }
     entry_.stored = entry_.read - entry_.rejected - entry_.duplicate;
+    entry_.records_hash = duplicates_.set_hash();
   }
   input_.Describe(entry_);
   entry_.location = source_.location.empty() ? source_.path : source_.location;
   entry_.retry_of = source_.retry_of;
-  entry_.lines_only = source_.lines_of.has_value();
+  entry_.lines_only = source_.lines_of != nullptr;
   return std::move(entry_);
 }
 

@@ -26,6 +26,20 @@ bool IsDecimalNumber(std::string_view text) {
   return rest == ".0" || rest == ".00" || rest == ",0" || rest == ",00";
 }
 
+// 13,900,000,412. With points it may also be an IP address, which some feeds use as a subscriber.
+bool HasThousandsSeparators(std::string_view text) {
+  const size_t first = text.find_first_not_of("0123456789");
+  if (first == 0 || first > 3 || text.size() < 9 || (text.size() - first) % 4 != 0) return false;
+  const char separator = text[first];
+  bool may_be_address = separator == '.' && text.size() - first == 12;
+  for (size_t at = first; at < text.size(); at += 4) {
+    const std::string_view group = text.substr(at + 1, 3);
+    if (text[at] != separator || !IsDigits(group)) return false;
+    may_be_address = may_be_address && group <= "255";
+  }
+  return std::string_view(",.' ").find(separator) != std::string_view::npos && !may_be_address;
+}
+
 reject::Reason CheckSubscriber(std::string_view subscriber) {
   if (subscriber.size() <= kMaxSubscriberBytes && IsDigits(subscriber)) return {};
   if (subscriber.empty()) return reject::kNoSubscriber;
@@ -33,7 +47,9 @@ reject::Reason CheckSubscriber(std::string_view subscriber) {
   if (subscriber.find('"') != std::string_view::npos || subscriber.front() == '\'') {
     return reject::kQuotedKey;
   }
-  return IsDecimalNumber(subscriber) ? reject::kMangledSubscriber : reject::Reason();
+  return IsDecimalNumber(subscriber) || HasThousandsSeparators(subscriber)
+             ? reject::kMangledSubscriber
+             : reject::Reason();
 }
 
 }  // namespace

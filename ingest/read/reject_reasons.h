@@ -21,7 +21,8 @@ inline constexpr Reason kTooFewFields = "too few fields";
 inline constexpr Reason kTooManyFields = "too many fields; a text may hold the delimiter";
 inline constexpr Reason kNoSubscriber = "empty subscriber";
 inline constexpr Reason kBadSubscriber = "subscriber is over 32 bytes or holds a control character";
-inline constexpr Reason kMangledSubscriber = "subscriber was turned into a decimal number";
+inline constexpr Reason kMangledSubscriber =
+    "subscriber was reformatted as a quantity; export it as text";
 inline constexpr Reason kQuotedKey = "subscriber or type holds a quote; set the layout's quote";
 inline constexpr Reason kBadType = "record type is over 16 bytes or holds a control character";
 inline constexpr Reason kBadTime = "invalid time";

@@ -127,6 +127,15 @@ def test_a_replaced_file_is_refused_when_it_comes_again(site):
     assert (first["replaced_by"], first["removed_because"]) == ([3, 4], "tariff")
 
 
+def test_a_withdrawn_file_is_known_again_with_other_line_ends(site):
+    site.load("a", records(3))
+    site.run("withdraw", 1)
+    site.load("a", b"\xef\xbb\xbf" + content(records(3)).replace(b"\n", b"\r\n"), expect=3)
+    assert stored(site) == []
+    site.load("a", records(3, 2))
+    assert stored(site) == records(3, 2)
+
+
 def test_a_failed_replacement_changes_nothing(site):
     site.load("a", records(2))
     before = site.files()

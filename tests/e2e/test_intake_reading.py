@@ -151,11 +151,11 @@ def test_an_ambiguous_date_asks_for_a_format(site):
 def test_subscribers_are_normalised_and_records_are_not(site):
     same = [record(number=n) for n in (N, f"+86{N}", f"86{N}", f"0086{N}", f" {N}\u00a0")]
     others = [record(number=n) for n in ("10086", "client1")]
-    bad = [record(number=n) for n in ("", "1" * 33, "1.39E+10", f'"{N}"')]
+    bad = [record(number=n) for n in ("", "1" * 33, "1.39E+10", "13,900,000,412", f'"{N}"')]
     site.load("a", same + others + bad, expect=3)
     assert stored(site) == stored(site, f"+86{N}") == sorted(same)
     assert site.query("10086") + site.query("client1") == others
-    assert [line for line, _ in rejected_lines(site)] == [8, 9, 10, 11]
+    assert [line for line, _ in rejected_lines(site)] == [8, 9, 10, 11, 12]
 
 
 def test_gbk_is_decoded_before_it_is_split_at_any_buffer_edge(site):

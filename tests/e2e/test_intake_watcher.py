@@ -60,12 +60,20 @@ def test_an_empty_a_refused_and_a_good_file_all_leave(site):
     assert N not in site.log.read_text()
 
 
-@pytest.mark.parametrize("events", [True, False])
-def test_a_writer_that_pauses_mid_line_is_waited_for(site, events):
+@pytest.mark.parametrize(
+    ("events", "lacking"),
+    [(True, ""), (False, ""), (False, "-lease"), (True, "-lease,-sys_ptrace")],
+)
+def test_a_writer_that_pauses_mid_line_is_waited_for(site, events, lacking):
+    """Without leases /proc shows the writer, and without that the events do."""
+    if lacking and os.geteuid() != 0:
+        pytest.skip("only root can write as another user")
     site.configure(ingest=QUICK | {"events": events})
-    site.start()
+    site.start(wrapper=["setpriv", f"--bounding-set={lacking}"] if lacking else [])
     data = content(records(2, text="complete"))
     with (site.drop / "slow").open("wb", buffering=0) as writer:
+        if lacking:
+            os.fchown(writer.fileno(), 65534, 65534)
         writer.write(data[:-5])
         pass_a_file(site)
         assert site.query() == []

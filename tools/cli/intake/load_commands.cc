@@ -12,6 +12,7 @@
 #include "service/service.h"
 #include "service/withdraw.h"
 #include "tools/cli/intake/intake.h"
+#include "tools/cli/intake/load_report.h"
 #include "tools/cli/progress_bar.h"
 
 namespace cdrstore {
@@ -55,73 +56,30 @@ LoadOptions OptionArguments(const Invocation& invocation) {
   return options;
 }
 
-void ReportEntry(Output& err, const IngestSettings& settings, const LedgerEntry& entry) {
-  const std::string file = fmt::format("file {} ({})", entry.id, Legible(entry.name));
-  if (entry.state != LoadState::kLoaded) {
-    err.Print("{}: {}: {}\n", file, StateName(entry.state), Legible(entry.note));
-  } else if (!entry.note.empty()) {
-    err.Print("{}: {}\n", file, entry.note);
-  }
-  for (const auto& [reason, lines] : entry.rejected_by_reason) {
-    err.Print("{}: {} rejected: {}\n", file, lines, reason);
-  }
-  if (entry.rejected == 0) return;
-  err.Print("{}: the lines are in {}\n", file,
-            Legible((settings.rejects / entry.rejects_file).native()));
-}
-
-ExitCode ReportLoad(Invocation& invocation, const std::vector<LedgerEntry>& entries) {
-  const IngestSettings& settings = invocation.config->ingest;
-  LedgerEntry sum;
-  std::map<LoadState, size_t> files;
-  for (const LedgerEntry& entry : entries) {
-    ReportEntry(invocation.err, settings, entry);
-    ++files[entry.state];
-    sum.read += entry.read;
-    sum.stored += entry.stored;
-    sum.duplicate += entry.duplicate;
-    sum.rejected += entry.rejected;
-  }
-  const std::string outcome =
-      entries.size() == 1
-          ? fmt::format("file {} {}", entries[0].id, StateName(entries[0].state))
-          : fmt::format("{} files loaded, {} repeated, {} refused", files[LoadState::kLoaded],
-                        files[LoadState::kRepeat], files[LoadState::kRefused]);
-  invocation.err.Print("{}: {} read, {} stored, {} duplicate, {} rejected\n", outcome, sum.read,
-                       sum.stored, sum.duplicate, sum.rejected);
-  if (invocation.arguments.Has("--json")) {
-    const TimeParser clock(invocation.config->storage.time_zone);
-    JsonList json(invocation.out);
-    for (const LedgerEntry& entry : entries) PrintEntryJson(entry, settings, clock, json);
-    json.Finish();
-  }
-  return sum.rejected + files[LoadState::kRefused] > 0 ? ExitCode::kRejects : ExitCode::kDone;
-}
-
-ExitCode LoadAndReport(Invocation& invocation, std::span<const LoadSource> sources,
-                       LoadOptions options) {
-  std::vector<LedgerEntry> entries;
-  std::vector<Removal> removals;
-  size_t committed = 0;
-  options.on_commit = [&](const Change& change) {
-    committed += change.added.size();
-    removals.insert(removals.end(), change.removed.begin(), change.removed.end());
-  };
+// Runs `load` under a progress bar, and tells what became of the files.
+ExitCode LoadAndReport(Invocation& invocation, LoadOptions options, size_t files,
+                       const std::function<void(const LoadOptions&, const Progress&)>& load) {
+  LoadReport report(invocation);
+  options.on_commit = [&](const Change& change) { report.Add(change); };
   try {
-    const ProgressBar bar(invocation, "Loading");
-    entries = invocation.service->loader().Load(invocation.config->ingest, sources, options,
-                                                bar.progress());
+    load(options, ProgressBar(invocation, "Loading").progress());
   } catch (const Error& error) {
-    if (committed == 0) throw;
+    if (report.files() == 0) throw;
+    report.Finish();
     throw Error(error.kind(),
-                "{}\nthe first {} of {} files are done; loading them again is harmless",
-                error.what(), committed, sources.size());
+                "{}\nonly the first {} of {} files are done; running this again is harmless",
+                error.what(), report.files(), files);
   }
-  for (const Removal& removal : removals) {
-    invocation.err.Print("file {} is replaced by file {}\n", removal.id,
-                         removal.replaced_by.front());
-  }
-  return ReportLoad(invocation, entries);
+  return report.Finish();
+}
+
+ExitCode LoadSources(Invocation& invocation, std::span<const LoadSource> sources,
+                     LoadOptions options) {
+  return LoadAndReport(invocation, std::move(options), sources.size(),
+                       [&](const LoadOptions& all, const Progress& progress) {
+                         invocation.service->loader().Load(invocation.config->ingest, sources, all,
+                                                           progress);
+                       });
 }
 
 }  // namespace
@@ -129,7 +87,7 @@ ExitCode LoadAndReport(Invocation& invocation, std::span<const LoadSource> sourc
 ExitCode RunLoad(Invocation& invocation) {
   const std::vector<LoadSource> sources = SourceArguments(invocation, "PATH");
   if (invocation.arguments.Has("--dry-run")) return RunDryLoad(invocation, sources);
-  return LoadAndReport(invocation, sources, OptionArguments(invocation));
+  return LoadSources(invocation, sources, OptionArguments(invocation));
 }
 
 ExitCode RunReplace(Invocation& invocation) {
@@ -138,7 +96,7 @@ ExitCode RunReplace(Invocation& invocation) {
   options.reason = invocation.arguments.Text("--reason");
   const std::vector<LoadSource> sources = SourceArguments(invocation, "--with");
   if (sources.empty()) throw Error(ErrorKind::kFailed, "nothing was changed: --with names no file");
-  return LoadAndReport(invocation, sources, options);
+  return LoadSources(invocation, sources, options);
 }
 
 ExitCode RunWithdraw(Invocation& invocation) {
@@ -171,13 +129,11 @@ ExitCode RunRetry(Invocation& invocation) {
       invocation.err.Print("{}\n", Legible(error.what()));
     }
   }
-  std::vector<LedgerEntry> entries;
-  {
-    const ProgressBar bar(invocation, "Retrying");
-    entries = Retry(invocation.service->loader(), invocation.config->ingest, sources,
-                    OptionArguments(invocation), bar.progress());
-  }
-  const ExitCode code = ReportLoad(invocation, entries);
+  const ExitCode code = LoadAndReport(
+      invocation, OptionArguments(invocation), sources.size(),
+      [&](const LoadOptions& options, const Progress& progress) {
+        Retry(invocation.service->loader(), invocation.config->ingest, sources, options, progress);
+      });
   return sources.size() < open.size() ? ExitCode::kRejects : code;
 }
 
