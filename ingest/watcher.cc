@@ -112,6 +112,8 @@ class Watcher::Loop {
 
   void LoadArrivals() {
     const auto arrivals = drop_->WaitForArrivals(Loader::kRoundFiles, 250ms, drain_.get_token());
+    // A file that is dropped after a reload is read by the new layouts.
+    if (Wanted() != settings_) return;
     std::optional<Claim> claim = ClaimRound(arrivals);
     if (claim) {
       Load(*claim, false);
