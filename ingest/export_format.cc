@@ -45,6 +45,16 @@ std::optional<std::string_view> TakeExportField(std::string_view& line) {
   return field;
 }
 
+// As FormatTime, which would take a fifth of an export's time.
+void AppendExportTime(std::string& out, WallTime time) {
+  const CivilTime t = ToCivilTime(time);
+  size_t end = out.append(kExportTimeShape).size();
+  for (int field : {t.second, t.minute, t.hour, t.day, t.month, t.year}) {
+    for (size_t at = end; field > 0; field /= 10) out[--at] = static_cast<char>('0' + field % 10);
+    end -= 3;
+  }
+}
+
 std::optional<WallTime> ParseExportTime(std::string_view text) {
   if (text.size() != kExportTimeShape.size()) return std::nullopt;
   char digits[14];
@@ -85,7 +95,7 @@ std::optional<Splitting> ParseExportHeader(std::string_view line) {
 
 void AppendExportLine(std::string& out, const Row& row) {
   AppendPercentEscaped(out, row.subscriber);
-  (out += '\t') += FormatTime(row.time);
+  AppendExportTime(out += '\t', row.time);
   AppendPercentEscaped(out += '\t', row.type);
   ((out += '\t') += row.text) += '\n';
 }

@@ -76,9 +76,9 @@ std::optional<File> OpenBackupSource(const BackupSource& source) {
 }
 
 // Sets the hash of every source that ends up in the set.
-BackupReport CopyWhatIsNew(const BackupSet& set, const BackupManifest& earlier,
-                           std::vector<BackupSource>& sources, bool quick,
-                           const Progress& progress) {
+BackupReport CopyWhatIsNew(const Config& config, const BackupSet& set,
+                           const BackupManifest& earlier, std::vector<BackupSource>& sources,
+                           bool quick, const Progress& progress) {
   const auto version = [](const BackupFile& file) {
     return std::tuple(file.area, file.path, file.bytes, file.modified_nanoseconds);
   };
@@ -97,6 +97,7 @@ BackupReport CopyWhatIsNew(const BackupSet& set, const BackupManifest& earlier,
     if (kept != known.end() && set.Holds(*kept->second, !quick, progress)) {
       file.hash = kept->second->hash;
     } else if (const std::optional<File> source = OpenBackupSource(sources[index])) {
+      RequireRoomForCopy(config, set.folder(), file.bytes);
       set.Put(*source, file, index, progress);
       ++copied_files;
       copied_bytes += file.bytes;
@@ -135,7 +136,8 @@ BackupReport BackUp(Service& service, const fs::path& folder, bool quick,
   MakeDirectories(folder / "objects");
 
   std::vector<BackupSource> sources = ListBackupSources(service, checkpoint.path());
-  BackupReport report = CopyWhatIsNew(set, earlier.value_or(manifest), sources, quick, progress);
+  BackupReport report =
+      CopyWhatIsNew(*service.config(), set, earlier.value_or(manifest), sources, quick, progress);
   for (BackupSource& source : sources) {
     if (!source.file.hash.empty()) manifest.files.push_back(std::move(source.file));
   }

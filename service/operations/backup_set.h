@@ -61,6 +61,8 @@ class BackupSet {
   static bool IsStartOf(const BackupFile& file, const std::filesystem::path& path,
                         const Progress& progress);
 
+  const std::filesystem::path& folder() const { return folder_; }
+
  private:
   std::filesystem::path Object(const std::string& name) const { return folder_ / "objects" / name; }
 

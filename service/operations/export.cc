@@ -125,7 +125,7 @@ ExportReport ExportMonth(Service& service, Month month, const fs::path& root,
   std::atomic<uint64_t> files = 0;
   std::atomic<uint64_t> records = 0;
   const auto new_path = [&] {
-    RequireFreeSpace(root, service.store().settings().reserve_bytes);
+    RequireRoomForCopy(*service.config(), root, 0);
     return partial.path() / fmt::format("part-{:06}-{:05}.tsv.{}", month.yyyymm, files++,
                                         compression == ExportCompression::kZstd ? "zst" : "gz");
   };

@@ -1,7 +1,10 @@
 #include "service/operations/scratch_folder.h"
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "config/config.h"
+#include "storage/store.h"
 
 namespace cdrstore {
 
@@ -26,6 +29,17 @@ void RequireOutsideOwnFolders(const Config& config, const std::filesystem::path&
       throw Error(ErrorKind::kInvalid, "{} lies in {} ({}); choose a folder outside it",
                   folder.string(), key, own.string());
     }
+  }
+}
+
+void RequireRoomForCopy(const Config& config, const std::filesystem::path& folder, uint64_t bytes) {
+  const auto disk = [](const std::filesystem::path& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 ? status.st_dev : 0;
+  };
+  if (disk(folder) == disk(config.storage.path) ||
+      disk(folder) == disk(config.serving.audit.directory)) {
+    RequireFreeSpace(folder, config.storage.reserve_bytes + bytes);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace cdrstore {
@@ -22,5 +23,9 @@ class ScratchFolder {
 
 // Throws kInvalid if `folder` is, or lies in, one whose files cdrstore loads, moves or removes.
 void RequireOutsideOwnFolders(const Config& config, const std::filesystem::path& folder);
+
+// Throws kUnavailable if `bytes` more in `folder` would eat into the reserve on the disk of the
+// store or of the audit trail.
+void RequireRoomForCopy(const Config& config, const std::filesystem::path& folder, uint64_t bytes);
 
 }  // namespace cdrstore

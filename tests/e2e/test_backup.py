@@ -2,6 +2,8 @@
 
 import gzip
 import shutil
+import subprocess
+import time
 
 import pytest
 
@@ -95,6 +97,10 @@ def test_nothing_good_is_overwritten(site):
     assert "no finished backup" in site.run("restore", "files", expect=1).stderr
     assert "ingest.directory" in site.run("backup", site.drop / "x", expect=2).stderr
 
+    site.configure(storage={"reserve": "1000TiB"})
+    assert "free" in site.run("backup", "second", expect=1).stderr
+    site.configure(storage={"reserve": 0})
+
     flip_a_byte(max(site.data.rglob("*.sst"), key=lambda path: path.stat().st_size))
     site.run("backup", "backup", expect=1)
     lose_store(site)
@@ -132,6 +138,29 @@ def test_replay_brings_back_everything_in_order(site):
         site.run("verify")
         site.load(f"e{note}", lines(note))
         records, files = site.query(), site.files()
+
+
+def test_backups_killed_amid_loading_and_packing_leave_one_that_replays(site):
+    site.configure(ingest={"compress_after": "0s"})
+    site.run("generate", "files", "--records", 40000, "--files", 8, "--months", 2)
+    site.run("backup", "backup")
+    for delay, file in enumerate(sorted((site.folder / "files").iterdir())):
+        site.start()
+        file.rename(site.drop / file.name)
+        commands = [site.command("pack"), site.command("backup", site.folder / "backup")]
+        running = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]
+        time.sleep(0.015 * delay)
+        site.kill()
+        for command in running:
+            command.wait()
+    site.start()
+    wait_until(lambda: len(list(site.archive.rglob("*.zst"))) == 8)
+    counts, files = site.run("stats", "--by", "day,type").stdout, site.files()
+    assert sum(file["stored"] for file in files) == 40000
+    lose_store(site)
+    site.run("restore", "backup", "--replay")
+    assert (site.run("stats", "--by", "day,type").stdout, site.files()) == (counts, files)
+    site.run("verify")
 
 
 def test_replay_after_a_layout_was_corrected_and_rejects_retried(site):

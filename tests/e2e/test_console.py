@@ -62,7 +62,7 @@ def test_overview_and_ledger_in_both_languages(site, browser):
     assert wait_until(lambda: browser.texts("#rejects td")) == [
         "msc_004",
         "loaded",
-        f"{reason} × 1",
+        f"1 × {reason}",
     ]
     assert browser.texts("#files td:nth-child(2)") == [MARKUP, "msc_004", "msc_001"]
     assert browser.texts("#gaps td") == ["boss msc", "2–3", "2", "msc_001"]

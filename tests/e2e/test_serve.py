@@ -1,5 +1,6 @@
 """The server's life: health, metrics, reload, stop, and a full disk."""
 
+import contextlib
 import json
 import os
 import re
@@ -116,6 +117,16 @@ def test_systemd_hears_of_readiness_only_once_the_ports_are_open(site):
 def test_a_configured_admin_address_that_is_taken_is_an_error(site):
     with socket.create_server(("127.0.0.1", site.admin_port)):
         assert "admin.listen" in site.run("serve", expect=1).stderr
+
+
+def test_the_default_admin_address_being_taken_is_only_a_warning(site):
+    del site.settings["admin"]
+    site.configure()
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError):
+            held.enter_context(socket.create_server(("127.0.0.1", 7421)))
+        site.start()
+    assert "running without console" in site.log.read_text()
 
 
 def test_stalled_and_garbled_http_clients_hold_up_nobody(site):

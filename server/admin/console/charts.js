@@ -22,7 +22,7 @@ function frame(container, series, { highest, finest, format }) {
   const rough = Math.max(highest / 4, finest);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((times) => times * power).find((round) => round >= rough);
-  const steps = Math.max(1, Math.ceil(highest / step));
+  const steps = Math.max(3, Math.ceil(highest / step));
   const y = (value) => height * (1 - value / (step * steps));
   for (let i = 0; i <= steps; ++i) {
     const level = y(i * step);

@@ -6,8 +6,8 @@ let skip = 0;
 let pageSize = 0;
 
 function reasons(file) {
-  const lines = Object.entries(file.reasons).map(([reason, count]) => `${reason} × ${number(count)}`);
-  return [file.note, ...lines].filter(Boolean).join("; ");
+  const lines = Object.entries(file.reasons).map(([reason, count]) => `${number(count)} × ${reason}`);
+  return [file.note, ...lines].filter(Boolean).join("\n");
 }
 
 const stateColumn = () => column("state", (file) => element("span", `pill ${file.state}`, say(file.state)));

@@ -27,9 +27,9 @@ const WORDS = {
   backlog: ["Backlog", "积压"],
   waiting: ["files waiting, {0}", "个文件待入库，{0}"],
   openRejects: ["Open rejects", "待处理错单"],
-  andRefused: ["lines; refused files: {0}", "行；拒收文件 {0} 个"],
+  andRefused: ["lines, and {0} whole files", "行；拒收文件 {0} 个"],
   gaps: ["Sequence gaps", "序号缺口"],
-  neverCame: ["files never came", "个文件未到达"],
+  neverCame: ["missing from the sequence", "个文件未到达"],
 
   loadRate: ["Load rate", "入库速率"],
   recordsPerSecond: ["records/s", "条/秒"],

@@ -1,6 +1,5 @@
 // The commands that make copies of the store, and the one that brings it back.
 #include "base/text.h"
-#include "service/audit.h"
 #include "service/operations/backup.h"
 #include "service/operations/export.h"
 #include "service/operations/postgres_copy.h"
@@ -13,20 +12,6 @@
 
 namespace cdrstore {
 namespace {
-
-// Runs `copy`, which returns the number of records if it knows it, as one act of the audit trail.
-void RunAudited(Invocation& invocation, std::string_view action, Request request,
-                const std::function<uint64_t()>& copy) {
-  Audited audited(*invocation.service, Caller::Owner(invocation.user), action, std::move(request));
-  audited.Begin();
-  try {
-    audited.Count(copy());
-  } catch (const std::exception& error) {
-    audited.Fail(error);
-    throw;
-  }
-  audited.Finish();
-}
 
 ExitCode RunExport(Invocation& invocation) {
   const std::string compression = invocation.arguments.Text("--compression", "zstd");

@@ -161,8 +161,14 @@ ExitCode RunStats(Invocation& invocation) {
   const auto printer = printers.find(invocation.arguments.Text("--format", "table"));
   if (printer == printers.end()) throw Error(ErrorKind::kInvalid, "--format is table, csv or json");
   const StatisticsRequest request = ReadStatisticsRequest(invocation);
-  const Statistics statistics = ComputeStatistics(*invocation.service, request,
-                                                  ProgressBar(invocation, "Counting").progress());
+  Statistics statistics;
+  RunAudited(invocation, "stats", ReadPeriod(invocation), [&] {
+    statistics = ComputeStatistics(*invocation.service, request,
+                                   ProgressBar(invocation, "Counting").progress());
+    uint64_t records = 0;
+    for (const auto& [group, total] : statistics.groups) records += total.count;
+    return records;
+  });
   printer->second(invocation.out, MakeGrid(statistics, request));
   if (statistics.files_removed_since > 0) {
     invocation.out.Flush();
