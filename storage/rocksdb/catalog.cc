@@ -63,7 +63,7 @@ uint64_t PrepareFolder(const std::filesystem::path& folder) {
 
 std::shared_ptr<const Run> MakeRun(RunInfo info, std::shared_ptr<MonthTable> table) {
   auto run = std::make_shared<Run>();
-  run->format = info.packed ? ColumnPackFormat(info.model) : FreshPackFormat();
+  run->format = info.Format();
   run->info = std::move(info);
   run->table = std::move(table);
   return run;

@@ -80,7 +80,7 @@ void Fold(Catalog& catalog, const StorageSettings& settings, const Runs& runs,
   uint64_t expected_bytes = 0;
   for (const auto& run : runs) {
     total_rows += run->info.rows;
-    expected_bytes += run->info.packed ? run->info.disk_bytes : run->info.disk_bytes / 3;
+    expected_bytes += run->info.disk_bytes;
   }
   catalog.database().RequireWritable();
   RequireFreeSpace(settings.path, settings.reserve_bytes + expected_bytes);
@@ -90,7 +90,7 @@ void Fold(Catalog& catalog, const StorageSettings& settings, const Runs& runs,
                    .packed = true,
                    .model = TrainModel(runs, total_rows, loads, settings.pack_codec),
                    .change_number = loads.change_number()}};
-  const auto format = ColumnPackFormat(folded.info.model);
+  const auto format = folded.info.Format();
 
   const size_t threads =
       std::clamp<uint64_t>(settings.memory_bytes / 16 / kBytesPerThread, 1, CoreCount());

@@ -1,5 +1,6 @@
 #include "storage/rocksdb/rocksdb_engine.h"
 
+#include "storage/rocksdb/fresh_run.h"
 #include "storage/rocksdb/packer.h"
 #include "storage/rocksdb/run_reader.h"
 #include "storage/rocksdb/run_writer.h"
@@ -19,7 +20,7 @@ class RunStaging final : public Staging {
 
   void Write(Month month, RowCursor& rows) override {
     RunDraft run{{.id = catalog_.NewRunId(), .month = month}};
-    writer_.Write(rows, *FreshPackFormat(), run);
+    WriteFreshRun(writer_, rows, run);
     const std::lock_guard lock(mutex_);
     if (run.info.rows > 0) runs_.push_back(std::move(run));
   }

@@ -17,8 +17,8 @@ namespace cdrstore {
 struct RunInfo {
   uint64_t id = 0;
   Month month;
-  bool packed = false;
-  std::string model;  // Of a packed run.
+  bool packed = false;  // By a fold, rather than fresh from a load.
+  std::string model;    // Empty if its rows are not split by field.
   // As of this change, any load of the run that is not visible never will be.
   uint64_t change_number = 0;
   uint64_t rows = 0;
@@ -27,6 +27,10 @@ struct RunInfo {
   std::map<LoadId, uint64_t> rows_by_load;
   // Subscribers at even distances through the run, for dividing work on it.
   std::vector<std::string> landmarks;
+
+  std::shared_ptr<const PackFormat> Format() const {
+    return model.empty() ? FreshPackFormat() : ColumnPackFormat(model);
+  }
 
   static auto Fields(auto& self) {
     return std::tie(self.id, self.month, self.packed, self.model, self.change_number, self.rows,

@@ -58,6 +58,21 @@ TEST_F(Embedded, PackingShrinksAndFreesWhatWasWithdrawn) {
   EXPECT_EQ(Query(), Calls(3000));
 }
 
+TEST_F(Embedded, ALargeBatchIsSplitByFieldAtOnce) {
+  const TestRecords records = Calls(60000);
+  RowBatch batch(32 << 20);
+  const LoadId id = store->ReserveLoadIds(1);
+  for (const TestRecord& record : records) ASSERT_TRUE(batch.Add(record.ToRow(id)));
+  auto staging = store->BeginStaging();
+  Stage(batch, *staging);
+  Commit({.added = {{.id = id, .stored_by_month = {{{201704}, records.size()}}}}}, staging.get());
+  staging.reset();
+  Reopen();
+  EXPECT_EQ(Usage().unpacked_rows, records.size());
+  EXPECT_LT(Usage().disk_bytes, 20 * records.size());
+  EXPECT_EQ(Query(), records);
+}
+
 TEST_F(Embedded, AFewLateRecordsLeaveTheMonthAsItIs) {
   Load(Calls(5000));
   Pack();
