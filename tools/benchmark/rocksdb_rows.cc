@@ -77,10 +77,11 @@ class Rows {
 
   void Settle() { Check(db_->CompactRange({}, nullptr, nullptr)); }
 
-  // Exact once compacted, as nothing is ever deleted.
   uint64_t Count() {
     uint64_t count = 0;
-    db_->GetIntProperty(rocksdb::DB::Properties::kEstimateNumKeys, &count);
+    const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator({}));
+    for (row->SeekToFirst(); row->Valid(); row->Next()) ++count;
+    Check(row->status());
     return count;
   }
 

@@ -13,7 +13,7 @@ from .workload import FILE_RECORDS, Workload
 
 CSV_LAYOUT = {"name": "switch", "files": "*.csv", "delimiter": ",", "quote": '"', "header": True}
 CSV_LAYOUT |= {"subscriber": "caller", "time": ["start"], "type": "service"}
-SLICE_FILES = 200
+SLICES = 10
 COLD_QUERIES = 200
 
 
@@ -109,10 +109,10 @@ def in_slices(trial: Trial) -> Figures:
     """Deletes each slice once it is loaded. The server is frozen while the next is generated."""
     workload = trial.workload
     server = Server(trial)
-    seconds = 0.0
-    for first in range(1, workload.file_count + 1, SLICE_FILES):
+    seconds, step = 0.0, workload.file_count // SLICES
+    for first in range(1, workload.file_count + 1, step):
         with server.frozen():
-            files = workload.warm_files(first, first + SLICE_FILES - 1)
+            files = workload.warm_files(first, first + step - 1)
         seconds += server.load(files)
         say(f"{(first - 1 + len(files)) * FILE_RECORDS:,} records in {seconds:.0f} s")
         with server.frozen():

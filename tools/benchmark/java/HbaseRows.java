@@ -153,6 +153,7 @@ public final class HbaseRows {
     return regions;
   }
 
+  // HBase rounds this down to whole MiB.
   private static long storedBytes(RegionMetrics region) {
     return (long) region.getStoreFileSize().get(Size.Unit.BYTE);
   }

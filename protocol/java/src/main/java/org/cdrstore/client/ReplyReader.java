@@ -54,22 +54,28 @@ final class ReplyReader {
     byte[] bytes = frame.bytes();
     int start = Frame.HEAD_BYTES;
     int end = start + frame.length();
-    for (int i = start; i < end; i++) {
-      if (bytes[i] == '\n') {
-        lines.add(finishLine(bytes, start, i - start));
-        start = i + 1;
+    int whole = end;
+    while (whole > start && bytes[whole - 1] != '\n') {
+      whole--;
+    }
+    if (whole > start) {
+      // Searching a string is several times as fast as a loop over its bytes.
+      String text = decode(bytes, start, whole - start);
+      for (int from = 0, to; from < text.length(); from = to + 1) {
+        to = text.indexOf('\n', from);
+        lines.add(text.substring(from, to));
       }
     }
-    unfinishedLine.write(bytes, start, end - start);
+    unfinishedLine.write(bytes, whole, end - whole);
   }
 
-  private String finishLine(byte[] bytes, int start, int length) throws IOException {
+  private String decode(byte[] bytes, int start, int length) throws IOException {
     if (unfinishedLine.size() == 0) {
       return new String(bytes, start, length, UTF_8);
     }
     unfinishedLine.write(bytes, start, length);
-    String line = unfinishedLine.toString(UTF_8.name());
+    String text = unfinishedLine.toString(UTF_8.name());
     unfinishedLine.reset();
-    return line;
+    return text;
   }
 }
