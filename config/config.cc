@@ -29,7 +29,7 @@ Config ParseConfig(const std::string& yaml, const std::string& name,
   config.text = yaml;
   config.storage = ReadStorageSettings(root);
   config.ingest = ReadIngestSettings(root);
-  config.serving = ReadServingSettings(root);
+  config.serving = ReadServingSettings(root, config.ingest.layouts);
   config.operations = ReadOperationsSettings(root);
   if (const auto problems = root.Problems(); !problems.empty()) {
     throw Error(ErrorKind::kInvalid, "{}", fmt::join(problems, "\n"));

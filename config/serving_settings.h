@@ -52,6 +52,6 @@ struct ServingSettings {
   const ColumnCode* FindColumnCode(std::string_view code) const;
 };
 
-ServingSettings ReadServingSettings(Section& root, std::span<const Layout> layouts = {});
+ServingSettings ReadServingSettings(Section& root, std::span<const Layout> layouts);
 
 }  // namespace cdrstore
