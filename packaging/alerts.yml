@@ -44,6 +44,11 @@ groups:
         expr: increase(cdrstore_audit_failures_total[5m]) > 0
         labels: {severity: critical}
         annotations: {summary: "The audit trail cannot be written, so queries are refused."}
+      - alert: CdrstoreJournalBehind
+        expr: cdrstore_journal_lag_changes > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The journal cannot be written, so a replay would miss changes."}
       - alert: CdrstoreReloadRefused
         expr: cdrstore_last_reload_successful == 0
         labels: {severity: warning}

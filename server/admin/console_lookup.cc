@@ -86,7 +86,8 @@ void SendRecordsCsv(Service& service, const HttpRequest& request, HttpReply& rep
   reply.Begin("text/csv; charset=utf-8");
   std::string csv;
   columns.WriteCsv([&](std::string_view more) {
-    if ((csv += more).size() >= kCsvChunkBytes) reply.Write(std::exchange(csv, {}));
+    csv += more;
+    if (csv.size() >= kCsvChunkBytes) reply.Write(std::exchange(csv, {}));
   });
   reply.Write(csv);
   reply.End();

@@ -132,6 +132,8 @@ std::string FormatMetrics(const Status& status) {
   if (status.store_error.empty()) {
     AddLedgerMetrics(metrics, status.ledger);
     AddMonthMetrics(metrics, status.months);
+    metrics.Add("journal_lag_changes", "Commits that a replay would miss.",
+                status.journal_lag_changes);
   }
   AddIntakeMetrics(metrics, status.intake, status.now);
   AddDiskMetrics(metrics, status);

@@ -4,6 +4,7 @@
 
 #include "ingest/open_rejects.h"
 #include "server/admin/monitor.h"
+#include "service/operations/journal.h"
 #include "service/service.h"
 
 namespace cdrstore {
@@ -81,6 +82,7 @@ Status ReadStoreStatus(Service& service, const std::function<LedgerStatus()>& le
     status.months = ReadMonthStatus(service.store());
     status.earliest_kept = service.store().ReadLedger().loads()->earliest_kept();
     status.ledger = ledger();
+    status.journal_lag_changes = JournalLag(*config, service.store());
   } catch (const Error& error) {
     status.store_error = error.what();
   }

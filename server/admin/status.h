@@ -54,6 +54,7 @@ struct Status {
   std::vector<MonthStatus> months;
   Month earliest_kept;
   LedgerStatus ledger;
+  uint64_t journal_lag_changes = 0;
   std::vector<DiskStatus> disks;
   uint64_t reserve_bytes = 0;
   WatcherStats intake;             // Without a server, only the backlog.

@@ -1,7 +1,5 @@
 #include "service/operations/export.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fcntl.h>
 #include <sys/file.h>
 
@@ -27,20 +25,9 @@ constexpr size_t kMaxOpenParts = 32;
 // One compressed file, of records that were split alike.
 class ExportPart {
  public:
-  ExportPart(const fs::path& path, const Splitting& splitting, ExportCompression compression)
-      : file_(path, O_WRONLY | O_CREAT | O_EXCL), lines_(FormatExportHeader(splitting) + '\n') {
-    archive* writer = writer_.get();
-    Check(compression == ExportCompression::kZstd ? archive_write_add_filter_zstd(writer)
-                                                  : archive_write_add_filter_gzip(writer));
-    Check(archive_write_set_filter_option(writer, nullptr, "compression-level", "1"));
-    Check(archive_write_set_format_raw(writer));
-    Check(archive_write_set_bytes_per_block(writer, 0));
-    Check(archive_write_open_fd(writer, file_.descriptor()));
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
-                                                                              archive_entry_free);
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    Check(archive_write_header(writer, entry.get()));
-  }
+  ExportPart(const fs::path& path, const Splitting& splitting, Compression compression)
+      : file_(CompressedFile::Create(path, compression)),
+        lines_(FormatExportHeader(splitting) + '\n') {}
 
   void Add(const Row& row) {
     AppendExportLine(lines_, row);
@@ -51,32 +38,23 @@ class ExportPart {
 
   void Finish() {
     Compress();
-    Check(archive_write_close(writer_.get()));
-    file_.Sync();
+    file_->Finish();
   }
 
  private:
   void Compress() {
-    if (!lines_.empty()) Check(archive_write_data(writer_.get(), lines_.data(), lines_.size()));
+    file_->Write(lines_);
     text_bytes_ += lines_.size();
     lines_.clear();
   }
 
-  void Check(int64_t result) const {
-    if (result >= 0) return;
-    if ((errno = archive_errno(writer_.get())) > 0) throw SystemError("cannot write", file_.name());
-    throw Error(ErrorKind::kFailed, "cannot compress {}", file_.name());
-  }
-
-  File file_;
-  std::unique_ptr<archive, decltype(&archive_write_free)> writer_{archive_write_new(),
-                                                                  archive_write_free};
+  std::unique_ptr<CompressedFile> file_;
   std::string lines_;
   uint64_t text_bytes_ = 0;
 };
 
 // Returns the number of records.
-uint64_t WriteExportParts(MonthPart& records, const LoadTable& loads, ExportCompression compression,
+uint64_t WriteExportParts(MonthPart& records, const LoadTable& loads, Compression compression,
                           const std::function<fs::path()>& new_path) {
   std::map<const Splitting*, ExportPart> open;
   const auto finish = [&](auto part) {
@@ -101,7 +79,7 @@ uint64_t WriteExportParts(MonthPart& records, const LoadTable& loads, ExportComp
 }  // namespace
 
 ExportReport ExportMonth(Service& service, Month month, const fs::path& root,
-                         ExportCompression compression, const Progress& progress) {
+                         Compression compression, const Progress& progress) {
   RequireOutsideOwnFolders(*service.config(), root);
   const Snapshot snapshot = service.store().TakeSnapshot();
   const std::vector<Month> months = MonthsBetween(snapshot, month.First(), month.Last());
@@ -127,7 +105,7 @@ ExportReport ExportMonth(Service& service, Month month, const fs::path& root,
   const auto new_path = [&] {
     RequireRoomForCopy(*service.config(), root, 0);
     return partial.path() / fmt::format("part-{:06}-{:05}.tsv.{}", month.yyyymm, files++,
-                                        compression == ExportCompression::kZstd ? "zst" : "gz");
+                                        compression == Compression::kZstd ? "zst" : "gz");
   };
   ScanMonths(service.store(), snapshot, months, CoreCount(), progress, [&](MonthPart& part) {
     records += WriteExportParts(part, *snapshot.loads, compression, new_path);

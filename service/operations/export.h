@@ -5,12 +5,11 @@
 
 #include "base/progress.h"
 #include "record/wall_time.h"
+#include "service/operations/compressed_file.h"
 
 namespace cdrstore {
 
 class Service;
-
-enum class ExportCompression { kZstd, kGzip };
 
 struct ExportReport {
   std::filesystem::path folder;
@@ -23,6 +22,6 @@ struct ExportReport {
 // the lines of ingest/export_format.h. The folder appears whole or not at all, and one that exists
 // is refused.
 ExportReport ExportMonth(Service& service, Month month, const std::filesystem::path& root,
-                         ExportCompression compression, const Progress& progress);
+                         Compression compression, const Progress& progress);
 
 }  // namespace cdrstore

@@ -180,6 +180,17 @@ void KeepJournal(Store& store, const fs::path& path) {
   store.Observe([writer](const Change&) mutable { writer.CatchUp(/*may_set_aside=*/true); });
 }
 
+uint64_t JournalLag(const Config& config, Store& store) {
+  if (store.engine().IsShared()) return 0;
+  const uint64_t committed = store.ReadLedger().loads()->change_number();
+  try {
+    const std::optional<Change> last = JournalFrames(JournalPath(config, store)).Last();
+    return committed - std::min(committed, last ? last->number : 0);
+  } catch (const Error&) {
+    return committed;
+  }
+}
+
 uint64_t ReadJournal(const fs::path& path, const std::function<void(Change)>& visit) {
   const JournalFrames frames(path);
   uint64_t offset = 0;

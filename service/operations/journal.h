@@ -31,6 +31,9 @@ std::filesystem::path JournalPath(const Config& config, const Store& store);
 // at the next commit. A journal of another history is set aside at a commit, never overwritten.
 void KeepJournal(Store& store, const std::filesystem::path& path);
 
+// How many of the store's changes the journal lacks: all of them if it cannot be read.
+uint64_t JournalLag(const Config& config, Store& store);
+
 // Visits the changes in order. A last frame that a crash cut short is left out; any other damage
 // throws kDamaged. Returns the bytes of the whole frames.
 uint64_t ReadJournal(const std::filesystem::path& path, const std::function<void(Change)>& visit);

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from admin import audit_trail
+from admin import audit_trail, metrics
 from harness import Site, boss_line, wait_until
 
 
@@ -209,6 +209,21 @@ def test_a_journal_cut_by_a_crash_catches_up(site, journal):
         journal.write_bytes(whole[:length])
         site.files()
         assert journal.read_bytes() == whole
+
+
+def test_a_journal_that_cannot_be_written_stops_nothing_and_shows(site, journal):
+    site.start()
+    aside = journal.parent.rename(site.folder / "aside")
+    journal.parent.touch()
+    site.load("c", lines(3))
+    assert metrics(site)["journal_lag_changes"] > 0
+    journal.parent.unlink()
+    aside.rename(journal.parent)
+    site.load("d", lines(4))
+    assert metrics(site)["journal_lag_changes"] == 0
+    lose_store(site)
+    site.run("restore", "backup", "--replay")
+    assert sorted(site.query()) == lines(1, 2, 3, 4)
 
 
 def test_a_damaged_journal_is_an_error_not_a_shorter_replay(site, journal):

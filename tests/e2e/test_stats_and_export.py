@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import random
+import subprocess
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -125,3 +126,10 @@ def test_an_export_loads_back_whatever_the_layouts(site, compression):
     assert stats(site) == before
     assert "exists" in site.run("export", "out", "--month", "201704", expect=1).stderr
     assert "no records" in site.run("export", "out", "--month", "201801").stderr
+
+    part = max(site.folder.glob("out/*/*"), key=lambda path: path.stat().st_size)
+    whole = part.read_bytes()
+    for damaged in [whole[:-4], whole[:-1] + bytes([whole[-1] ^ 1])]:
+        assert "refused" in other.load(part.name, damaged, expect=3).stderr
+    if compression == "zstd":
+        assert "XXH64" in subprocess.check_output(["zstd", "-lv", part], text=True)

@@ -22,10 +22,10 @@ ExitCode RunExport(Invocation& invocation) {
   const Month month = Month::Of(ParseCompactTime(period.from).value());
   ExportReport report;
   RunAudited(invocation, "export", period, [&] {
-    report = ExportMonth(
-        *invocation.service, month, invocation.Resolve(invocation.arguments.Text("DIR")),
-        compression == "zstd" ? ExportCompression::kZstd : ExportCompression::kGzip,
-        ProgressBar(invocation, "Exporting").progress());
+    report = ExportMonth(*invocation.service, month,
+                         invocation.Resolve(invocation.arguments.Text("DIR")),
+                         compression == "zstd" ? Compression::kZstd : Compression::kGzip,
+                         ProgressBar(invocation, "Exporting").progress());
     return report.records;
   });
   if (report.records == 0) {

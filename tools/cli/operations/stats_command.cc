@@ -106,6 +106,7 @@ StatsGrid MakeGrid(const Statistics& statistics, const StatisticsRequest& reques
 void PrintGridTable(Output& out, StatsGrid grid) {
   constexpr uint64_t kLongestBar = 30;
   std::vector<Table::Column> columns;
+  columns.reserve(grid.heading.size());
   for (const std::string& name : grid.heading) {
     columns.push_back(
         {name, columns.size() < grid.key_columns ? Table::Align::kLeft : Table::Align::kRight});
