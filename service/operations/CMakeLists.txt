@@ -1,1 +1,1 @@
-cdrstore_library(service_operations PUBLIC cdrstore_service PACKAGES libpq libxxhash libzstd zlib)
+cdrstore_library(service_operations PUBLIC cdrstore_service PACKAGES libpq libxxhash)

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "base/progress.h"
+#include "ingest/compressed_file.h"
 #include "record/wall_time.h"
-#include "service/operations/compressed_file.h"
 
 namespace cdrstore {
 

@@ -1,4 +1,4 @@
-#include "service/operations/compressed_file.h"
+#include "ingest/compressed_file.h"
 
 #include <fcntl.h>
 #include <zlib.h>
