@@ -25,7 +25,8 @@ std::string FileStamp::ToString() const { return fmt::format("{}@{}", bytes, mod
 bool IsTemporaryName(std::string_view name) {
   name = name.substr(name.rfind('/') + 1);
   static constexpr std::string_view kSuffixes[] = {
-      ".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".swp", "._copying_", "~"};
+      ".tmp",        ".temp",      ".part", ".partial",   ".filepart",
+      ".crdownload", ".uploading", ".swp",  "._copying_", "~"};
   const auto ends = [name](std::string_view suffix) {
     return name.size() >= suffix.size() &&
            strncasecmp(&name[name.size() - suffix.size()], suffix.data(), suffix.size()) == 0;

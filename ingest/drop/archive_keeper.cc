@@ -28,6 +28,8 @@ void WriteCompressed(const File& source, const File& target, const std::function
   const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!zstd) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
+  // On call records the fastest level also gives smaller files than the default.
+  ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, 1);
   std::vector<char> text(ZSTD_CStreamInSize());
   std::vector<char> packed(ZSTD_CStreamOutSize());
   for (bool last = false; !last; step()) {
@@ -78,7 +80,8 @@ void ArchiveKeeper::Sweep(const IngestSettings& settings) {
     const bool expired =
         settings.archive_retention_days > 0 && days_old > settings.archive_retention_days;
     if (!expired && FileStamp::Of(day.path() / kFinishedMark)) continue;
-    if (!lock && !(lock = TryLockFile(settings.archive / ".lock"))) return;
+    if (!lock) lock = TryLockFile(settings.archive / ".lock");
+    if (!lock) return;
     if (expired) {
       Log(LogLevel::kInfo, "the archive of {} is past its retention, and is deleted", name);
       std::filesystem::remove_all(day.path());

@@ -75,7 +75,8 @@ void DropDirectory::Rescan() {
 
 void DropDirectory::Scan(const std::string& folder) {
   const std::filesystem::path path = settings_.directory / folder;
-  for (const auto& own : {settings_.archive, settings_.rejects, store_}) {
+  const auto journal = std::filesystem::path(settings_.archive).concat(".journal");
+  for (const auto& own : {settings_.archive, journal, settings_.rejects, store_}) {
     if (!folder.empty() && path == own / "") return;
   }
   if (const int watch = inotify_add_watch(inotify_.descriptor(), path.c_str(), kWatchedEvents);

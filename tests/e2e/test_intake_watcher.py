@@ -157,11 +157,13 @@ def test_a_file_that_is_appended_to_or_renamed_over_while_it_loads(site):
 
 
 def test_what_is_written_to_an_archived_file_is_still_loaded(site):
-    site.configure(ingest={"compress_after": "0s"})
     site.start()
     drop(site, "a", [record(1)])
     with open(wait_for_drop(site, 1)[0]["location"], "ab") as writer:
         writer.write(content([record(2)]))
+    site.stop()
+    site.configure(ingest={"compress_after": "0s"})
+    site.start()
     wait_for_drop(site, 2)
     assert states(site) == ["replaced", "loaded"] and stored(site) == records(2)
 
@@ -236,6 +238,15 @@ def test_the_archive_is_compressed_and_expires_only_if_told_to(site):
     site.start()
     wait_until(lambda: not old.exists())
     assert packed.exists()
+
+
+def test_the_archive_may_be_inside_the_drop_directory(site):
+    site.configure(ingest=QUICK | {"archive": "var/drop/done", "rejects": "var/drop/bad"})
+    site.start()
+    drop(site, "a", [record(), "bad"])
+    wait_for_drop(site, 1)
+    pass_a_file(site)
+    assert states(site) == ["loaded"] * 2
 
 
 def test_the_archive_may_be_on_another_disk(site):
