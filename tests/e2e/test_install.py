@@ -22,7 +22,8 @@ def test_the_installed_program_manual_and_completion(tmp_path):
     )
 
     def complete(*words):
-        script = 'source "$0"; COMP_WORDS=(cdrstore "$@"); COMP_CWORD=$#; _cdrstore; echo "${COMPREPLY[@]}"'
+        script = 'source "$0"; COMP_WORDS=(cdrstore "$@"); COMP_CWORD=$#; _cdrstore;'
+        script += 'echo "${COMPREPLY[@]}"'
         path = prefix / "share/bash-completion/completions/cdrstore"
         return output("bash", "-c", script, path, *words).split()
 
