@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "ingest/compressed_file.h"
 #include "ingest/drop/writers.h"
 #include "ingest/folders.h"
 #include "ingest/ledger_lookup.h"
@@ -24,28 +24,13 @@ constexpr int kUnseenWriterPatience = 144;
 // A smaller file takes a block of the disk either way.
 constexpr uint64_t kSmallestWorthCompressing = 4097;
 
-void WriteCompressed(const File& source, const File& target, const std::function<void()>& step) {
-  const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  if (!zstd) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
-  // On call records the fastest level also gives smaller files than the default.
-  ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, 1);
-  std::vector<char> text(ZSTD_CStreamInSize());
-  std::vector<char> packed(ZSTD_CStreamOutSize());
-  for (bool last = false; !last; step()) {
-    ZSTD_inBuffer in{text.data(), source.Read(text), 0};
-    last = in.size < text.size();
-    for (size_t left = 1; last ? left > 0 : in.pos < in.size;) {
-      ZSTD_outBuffer out{packed.data(), packed.size(), 0};
-      left = ZSTD_compressStream2(zstd.get(), &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
-      if (ZSTD_isError(left) != 0) {
-        throw Error(ErrorKind::kFailed, "cannot compress {}: {}", source.name(),
-                    ZSTD_getErrorName(left));
-      }
-      target.Write({packed.data(), out.pos});
-    }
-  }
-  target.Sync();
+void WriteCompressed(const File& source, const std::filesystem::path& path,
+                     const std::function<void()>& step) {
+  ::unlink(path.c_str());  // A crash may have left one.
+  const auto target = CompressedFile::Create(path, Compression::kZstd);
+  std::vector<char> block(size_t{128} << 10);
+  for (; const size_t count = source.Read(block); step()) target->Write({block.data(), count});
+  target->Finish();
 }
 
 bool HasGrown(const FileStamp& stamp, const LedgerEntry& entry) {
@@ -145,7 +130,7 @@ bool ArchiveKeeper::Compress(const std::filesystem::path& path) {
   RequireFreeSpace(path.parent_path(), store_.settings().reserve_bytes + source.Size() / 2);
   const std::filesystem::path draft = path.parent_path() / ".compressing";
   try {
-    WriteCompressed(source, File(draft, O_WRONLY | O_CREAT | O_TRUNC), checkpoint_);
+    WriteCompressed(source, draft, checkpoint_);
   } catch (const Error&) {
     ::unlink(draft.c_str());
     throw;
