@@ -29,7 +29,10 @@ void WriteCompressed(const File& source, const std::filesystem::path& path,
   ::unlink(path.c_str());  // A crash may have left one.
   const auto target = CompressedFile::Create(path, Compression::kZstd);
   std::vector<char> block(size_t{128} << 10);
-  for (; const size_t count = source.Read(block); step()) target->Write({block.data(), count});
+  for (size_t count = source.Read(block); count > 0; count = source.Read(block)) {
+    target->Write({block.data(), count});
+    step();
+  }
   target->Finish();
 }
 
