@@ -24,6 +24,7 @@ class ByteBlock {
   uint32_t Unusual() const { return Mask(bytes_ <= '\r'); }
 
  private:
+  friend size_t CountByte(std::string_view text, char byte);
   using Vector = signed char __attribute__((vector_size(kSize)));
 
   static uint32_t Mask(Vector hits) {
@@ -38,6 +39,22 @@ class ByteBlock {
 
   Vector bytes_;
 };
+
+inline size_t CountByte(std::string_view text, char byte) {
+  size_t count = 0;
+  while (text.size() >= ByteBlock::kSize) {
+    // A lane counts to 127.
+    ByteBlock::Vector lanes{};
+    for (int block = 0; block < 127 && text.size() >= ByteBlock::kSize; ++block) {
+      lanes -= ByteBlock(text.data()).bytes_ == static_cast<signed char>(byte);
+      text.remove_prefix(ByteBlock::kSize);
+    }
+    for (size_t lane = 0; lane < ByteBlock::kSize; ++lane)
+      count += static_cast<unsigned char>(lanes[lane]);
+  }
+  for (const char c : text) count += c == byte ? 1 : 0;
+  return count;
+}
 
 // Calls `visit` with each position of `byte` in `text`, until it returns false.
 template <typename Visit>

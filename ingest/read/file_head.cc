@@ -208,6 +208,11 @@ size_t ReadHead(std::string_view lines, const RecordRules& rules, FileFormat& fo
   if (format.layout == nullptr) {
     throw Error(ErrorKind::kFailed, "no layout matches its name; add one under `layouts`");
   }
+  constexpr size_t kTarMagicAt = 257;
+  if (lines.size() > kTarMagicAt && lines[kTarMagicAt - 1] == '\0' &&
+      lines.substr(kTarMagicAt).starts_with("ustar")) {
+    throw Error(ErrorKind::kFailed, "it is a tar archive; unpack it, or send the files as a zip");
+  }
   const Layout& layout = *format.layout;
   format.splitting = {layout.name, layout.delimiter, layout.quote, layout.terminator};
   RefuseMisreadUtf8(lines, format);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "ingest/read/glued_records.h"
+#include "record/byte_block.h"
 #include "record/subscriber.h"
 
 namespace cdrstore {
@@ -77,7 +79,35 @@ reject::Reason RecordParser::Parse(std::string_view line, Row& row) {
   if (counts_fields_) {
     if (const auto reason = CheckCount(fields, row.type); !reason.empty()) return reason;
   }
-  return ReadKeys(fields, row);
+  if (const auto reason = ReadKeys(fields, row); !reason.empty()) return reason;
+  return HoldsSecondRecord(line, row.type) ? reject::kGlued : reject::Reason();
+}
+
+// The search is slow, so it is made once for each type and number of delimiters that passes it.
+bool RecordParser::HoldsSecondRecord(std::string_view line, std::string_view type) {
+  if (!format_.splitting.header.empty()) return false;
+  uint64_t form = CountByte(line, format_.splitting.delimiter.front()) + 1;
+  for (const char c : type) form = form * 65599 + static_cast<unsigned char>(c);
+  uint64_t& passed = passed_forms_[form % kRememberedForms];
+  if (passed == form) return false;
+  if (FieldCountOf(type) == 0) {
+    // This gives the same fields as before, so the keys stay valid.
+    const Fields fields = splitter_.Split(line);
+    for (size_t start = key_span_ - 1; start + key_span_ <= fields.size(); ++start) {
+      if (start > 0 && ReadTime(fields.subspan(start)) &&
+          ResemblesRecordStart(fields, start, format_.keys))
+        return true;
+    }
+  }
+  passed = form;
+  return false;
+}
+
+size_t RecordParser::FieldCountOf(std::string_view type) const {
+  const Layout& layout = *format_.layout;
+  const auto shape = layout.types.find(type);
+  const bool own_count = shape != layout.types.end() && shape->second.field_count > 0;
+  return (own_count ? shape->second : layout.shape).field_count;
 }
 
 reject::Reason RecordParser::ReadKeys(Fields fields, Row& row) {
@@ -124,10 +154,7 @@ reject::Reason RecordParser::CheckTerminator(std::string_view line) {
 }
 
 reject::Reason RecordParser::CheckCount(Fields fields, std::string_view type) {
-  const Layout& layout = *format_.layout;
-  const auto shape = layout.types.find(type);
-  const bool own_count = shape != layout.types.end() && shape->second.field_count > 0;
-  if (const size_t count = (own_count ? shape->second : layout.shape).field_count; count > 0) {
+  if (const size_t count = FieldCountOf(type); count > 0) {
     if (fields.size() == count) return {};
     return fields.size() < count ? reject::kTooFewFields : reject::kTooManyFields;
   }

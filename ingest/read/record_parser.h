@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -33,6 +34,9 @@ class RecordParser {
   reject::Reason CheckTerminator(std::string_view line);
   reject::Reason CheckCount(Fields fields, std::string_view type);
   reject::Reason ReadKeys(Fields fields, Row& row);
+  bool HoldsSecondRecord(std::string_view line, std::string_view type);
+  // 0 if the layout gives none.
+  size_t FieldCountOf(std::string_view type) const;
   // Of a record whose first field is the first of `fields`.
   std::optional<WallTime> ReadTime(Fields fields);
 
@@ -42,6 +46,8 @@ class RecordParser {
   RecordTimes times_;
   size_t key_span_;
   bool counts_fields_;
+  static constexpr size_t kRememberedForms = 251;
+  std::array<uint64_t, kRememberedForms> passed_forms_{};
 };
 
 }  // namespace cdrstore

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import tarfile
 import zipfile
 
 import pytest
@@ -94,6 +95,22 @@ def test_glued_boss_records_are_rejected_but_a_dollar_in_a_text_is_not(site):
     good = [boss_line(note="$5"), boss_line(note="$")]
     site.load("a", [one + two, f"{one}|{two}", one + two[:30], one[:-1], *good], expect=3)
     assert stored(site) == sorted(good)
+
+
+def test_a_cut_record_and_the_whole_one_after_it_are_not_one_record(site):
+    site.configure(layouts=[{"name": "boss"}])
+    whole, other = boss_line(note="LBMP2014"), boss_line(number="13800000000", kind="V")
+    with_peer_and_end = boss_line(note="7|13800000000|20170418|093000")
+    glued = [whole[:cut] + other for cut in range(whole.index("551"), len(whole))]
+    site.load("a", [whole, *glued, with_peer_and_end], expect=3)
+    assert stored(site) == sorted([whole, with_peer_and_end])
+
+
+def test_a_glued_line_needs_no_neighbours_to_be_seen(site):
+    site.load("a", [record(1) + record(2, number="13800000000")], expect=3)
+    with_peer_and_end = f"{N}|{T}|SIP/13800000000|20170418093000|118"
+    site.load("b", [with_peer_and_end])
+    assert stored(site) == [with_peer_and_end]
 
 
 def test_glued_records_without_a_terminator_stay_rejected_until_mended(site):
@@ -239,6 +256,7 @@ REFUSED = {
     "gzip without its end": ({}, PACKED[:-4], "truncated"),
     "gzip checksum": ({}, PACKED[:-8] + bytes(4) + PACKED[-4:], "damaged"),
     "cut zip": ({}, zipped(a=NOISE)[:-30], "truncated"),
+    "tar": ({}, gzip.compress(tarfile.TarInfo("a").tobuf() + CLEAN), "tar archive"),
     "no layout": ({"files": "*.csv"}, CLEAN, "no layout"),
     "no column": (NAMED, content(["caller,end_time", f"{N},{T}"]), "start_time"),
     "two headers": (NAMED, content(HEADED["case"] + HEADED["order"]), "second header"),
