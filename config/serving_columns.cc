@@ -23,6 +23,16 @@ class KnownFields {
            });
   }
 
+  // Where keys are found by name, files may order their columns freely, and a bare number would
+  // mask one column of this file and another of the next.
+  bool MayMove(const FieldRef& field) const {
+    if (!layout_.header || layout_.subscriber.name.empty() || field.number == 0) return false;
+    return std::ranges::none_of(types_, [&](const std::string& type) {
+      const std::vector<std::string> names = FieldNames(&layout_, {}, type);
+      return field.number <= names.size() && !names[field.number - 1].empty();
+    });
+  }
+
   bool IsAmong(const FieldRef& field, const std::vector<FieldRef>& others) const {
     return std::ranges::any_of(others, [&](const FieldRef& other) { return Same(field, other); });
   }
@@ -74,11 +84,14 @@ bool CheckColumnMapping(Section& section, const ColumnMapping& mapping, const La
   const auto require = [&](bool holds, const char* key, const FieldRef& field, const char* fault) {
     if (!holds) section.Problem(key, fmt::format("field {} {}", field.ToString(), fault));
   };
-  for (const FieldRef& field : mapping.fields) {
-    require(known.Exists(field), "fields", field, "is not a name in the layout");
-  }
+  const auto require_known = [&](const char* key, const FieldRef& field) {
+    require(known.Exists(field), key, field, "is not a name in the layout");
+    require(!known.MayMove(field), key, field,
+            "must go by name, as the files of this layout may order their columns freely");
+  };
+  for (const FieldRef& field : mapping.fields) require_known("fields", field);
   for (const FieldRef& field : mapping.masked) {
-    require(known.Exists(field), "mask", field, "is not a name in the layout");
+    require_known("mask", field);
     require(is_picked(field), "mask", field, "is not among `fields`");
     require(!known.IsAmong(field, layout.time), "mask", field,
             "is the record's time, which `from` and `to` would give away");

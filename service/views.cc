@@ -14,6 +14,7 @@ void AppendMasked(std::string& out, std::string_view value) {
   constexpr size_t kHead = 3;
   constexpr size_t kTail = 4;
   constexpr std::string_view kStars = "****";
+  value = TrimKey(value);  // Padding must not make a short value long enough to show its ends.
   if (value.empty()) return;
   const auto starts_character = [](char c) { return (c & 0xc0) != 0x80; };
   const size_t characters = std::ranges::count_if(value, starts_character);

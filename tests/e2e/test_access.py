@@ -220,6 +220,13 @@ def test_an_address_outside_the_allowed_networks_is_refused(site):
         ({"column_codes": {"MS": {"fields": "all", "mask": ["caled"]}}}, "not a name"),
         ({"column_codes": {"MS": {"fields": [17], "mask": [18]}}}, "not among"),
         ({"column_codes": {"MS": {"fields": "all", "mask": ["time"]}}}, "give away"),
+        (
+            {
+                "layouts": LAYOUTS,
+                "column_codes": {"PB": {"layout": "pbx", "fields": "all", "mask": [4]}},
+            },
+            "must go by name",
+        ),
     ],
 )
 def test_settings_that_would_leak_are_refused(site, settings, problem):

@@ -58,6 +58,9 @@ TEST(MaskTest, CountsCharactersAndHidesShortValuesWhole) {
                                       {"008613812345678", "008****5678"},
                                       {"安徽省合肥市蜀山区长江西路", "安徽省****长江西路"},
                                       {"1381234567", "****"},
+                                      {"123        ", "****"},
+                                      {"13812345678    ", "138****5678"},
+                                      {"           ", ""},
                                       {"", ""}}) {
     std::string out;
     AppendMasked(out, value);
