@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from harness import NUMBER, ROOT, Site, boss_line
+from harness import NUMBER, ROOT, Site, boss_line, wait_until
 from wire import Connection, frame, query_frame
 
 MONTHS = ["201703", "201704", "201706"]
@@ -184,3 +184,27 @@ def test_the_example_in_the_manual_is_byte_exact(site):
     with Connection(site.port) as link:
         link.socket.sendall(expand(request))
         assert link.read(4096 + 256) == expand(reply)
+
+
+@pytest.mark.parametrize("code", ["QURY", "SUMM"])
+def test_a_range_that_reaches_into_an_expired_month_names_the_earliest_kept(site, code):
+    lines = [boss_line(when=f"2017{month:02}01000000") for month in (3, 4, 5)]
+    site.load("a.cdr", lines)
+    site.start()
+    with Connection(site.port) as link:
+        cursor = link.query(NUMBER, start="20170301000000", limit=1).cursor
+    site.stop()
+    site.configure(storage={"retention_months": 1})
+    site.start()
+    kept = lines[1:] if code == "QURY" else ["P|2"]
+    with Connection(site.port) as link:
+        wait_until(lambda: link.query(NUMBER, code=code).lines == kept)
+        for period in (
+            {"start": "20170331235959"},
+            {"end": "20170331235959"},
+            {"start": "20170101000000", "end": "20170131235959"},
+            {"start": "20170301000000", "cursor": cursor},
+        ):
+            reply = link.query(NUMBER, code=code, **period)
+            assert (reply.error, reply.lines) == ("E410", []) and "201704" in reply.message
+        assert link.query(NUMBER, code=code, start="20170401000000").lines == kept
