@@ -6,7 +6,7 @@
 #include <array>
 #include <memory>
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 namespace cdrstore {
 namespace {
@@ -32,7 +32,7 @@ spdlog::level::level_enum Translate(LogLevel level) {
 void SetLogLevel(LogLevel level) { Logger().set_level(Translate(level)); }
 
 void WriteLog(LogLevel level, std::string_view message) {
-  Logger().log(Translate(level), Printable(message));
+  Logger().log(Translate(level), Legible(message));
 }
 
 }  // namespace cdrstore

@@ -6,6 +6,20 @@
 #include "base/file.h"
 
 namespace cdrstore {
+namespace {
+
+// The watcher would take the files of such a folder for input, and move them away.
+void KeepOutOfDropDirectory(Section& root, const Config& config) {
+  for (const auto& [key, folder] : {std::pair{"audit", config.serving.audit.directory},
+                                    std::pair{"backup", config.operations.journal}}) {
+    const std::filesystem::path below = folder.lexically_relative(config.ingest.directory);
+    if (!below.empty() && *below.begin() != "..") {
+      root.Problem(key, fmt::format("{} must not be inside ingest.directory", folder.native()));
+    }
+  }
+}
+
+}  // namespace
 
 Config LoadConfig(const std::filesystem::path& file,
                   const std::filesystem::path& working_directory) {
@@ -31,6 +45,7 @@ Config ParseConfig(const std::string& yaml, const std::string& name,
   config.ingest = ReadIngestSettings(root);
   config.serving = ReadServingSettings(root, config.ingest.layouts);
   config.operations = ReadOperationsSettings(root);
+  KeepOutOfDropDirectory(root, config);
   if (const auto problems = root.Problems(); !problems.empty()) {
     throw Error(ErrorKind::kInvalid, "{}", fmt::join(problems, "\n"));
   }

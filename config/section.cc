@@ -197,13 +197,12 @@ void Section::Read(std::string_view key, std::vector<Address>& values) {
   if (mapping_->Take(key) == nullptr) return;
   std::vector<std::string> texts;
   Read(key, texts);
-  values.clear();
-  for (const std::string& text : texts) {
-    try {
-      values.push_back(Address::Parse(text));
-    } catch (const Error& error) {
-      Problem(key, error.what());
-    }
+  try {
+    std::vector<Address> addresses(texts.size());
+    std::ranges::transform(texts, addresses.begin(), Address::Parse);
+    values = std::move(addresses);
+  } catch (const Error& error) {
+    Problem(key, error.what());
   }
 }
 

@@ -28,6 +28,11 @@ TEST(Config, NamesTheLineOfBrokenYaml) {
               Fails(ErrorKind::kInvalid, "c.yaml:3: not valid YAML"));
 }
 
+TEST(Config, KeepsTheAuditTrailOutOfTheDropDirectory) {
+  EXPECT_THAT([] { ParseConfig("ingest: {directory: var}", "c.yaml", "/"); },
+              Fails(ErrorKind::kInvalid, "audit: /var/audit must not be inside ingest.directory"));
+}
+
 TEST(Section, ListsEveryProblemWithLineAndKey) {
   Section root = Section::Parse(
       "time_zone: Mars/Olympus\n"

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 namespace cdrstore {
 namespace {
@@ -23,7 +23,7 @@ void ReportFailure(Output& out, Output& err, const std::string& message) {
   TryWriting([&] { out.Flush(); });
   std::istringstream lines(message);
   for (std::string line; std::getline(lines, line);) {
-    if (!TryWriting([&] { err.Print("cdrstore: {}\n", Printable(line)); })) return;
+    if (!TryWriting([&] { err.Print("cdrstore: {}\n", Legible(line)); })) return;
   }
 }
 
