@@ -1,5 +1,6 @@
 #include "ingest/drop/drop_directory.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -19,6 +20,8 @@ using namespace std::chrono_literals;
 
 // Lets files that come together share a commit, and a writer reopen a file that it just created.
 constexpr auto kQuietMoment = 40ms;
+// A file that was closed in the middle of a line may be opened again for its next piece.
+constexpr auto kPauseBetweenPieces = 1s;
 // A change that no close follows, such as truncate(2), must not hold a file for ever.
 constexpr auto kLongestSilentWriter = 1h;
 constexpr uint32_t kWatchedEvents = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO |
@@ -26,6 +29,14 @@ constexpr uint32_t kWatchedEvents = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_
 
 std::string WithoutExtension(const std::string& name) {
   return std::filesystem::path(name).replace_extension();
+}
+
+bool EndsMidLine(const std::filesystem::path& path, uint64_t bytes) {
+  const File file =
+      File::Adopt(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC), path);
+  char last = '\n';
+  return bytes > 0 && ::pread(file.descriptor(), &last, 1, static_cast<off_t>(bytes - 1)) == 1 &&
+         last != '\n';
 }
 
 }  // namespace
@@ -142,6 +153,8 @@ void DropDirectory::Handle(const inotify_event& event) {
 void DropDirectory::Note(const std::string& name, uint32_t event_mask) {
   const auto stamp = FileStamp::Of(settings_.directory / name);
   if (!stamp) return;
+  const bool may_go_on =
+      (event_mask & IN_CLOSE_WRITE) != 0 && EndsMidLine(settings_.directory / name, stamp->bytes);
   const std::lock_guard lock(mutex_);
   if (IsMarkerName(name, settings_.layouts)) {
     markers_.insert(name);
@@ -153,7 +166,7 @@ void DropDirectory::Note(const std::string& name, uint32_t event_mask) {
   if (!is_new && event_mask == 0 && file.stamp == *stamp) return;
   file.stamp = *stamp;
   file.changed = Clock::now();
-  file.postponed_until = {};
+  file.postponed_until = may_go_on ? file.changed + kPauseBetweenPieces : Clock::time_point();
   file.closed = (event_mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0;
   // A new name with content is a hard link, which no close follows.
   const bool opened = (event_mask & IN_CREATE) != 0 && stamp->bytes == 0;

@@ -1,6 +1,7 @@
 """The drop directory: nothing half-written is loaded, and nothing unread is archived."""
 
 import fcntl
+import itertools
 import os
 import shutil
 import signal
@@ -80,6 +81,22 @@ def test_a_writer_that_pauses_mid_line_is_waited_for(site, events, lacking):
         writer.write(data[-5:])
     wait_for_drop(site, 2)
     assert stored(site) == records(2, text="complete") and states(site) == ["loaded"] * 2
+
+
+def test_a_writer_that_closes_mid_line_and_soon_goes_on_is_waited_for(site):
+    site.start()
+    for attempt in itertools.count():
+        number = f"139{attempt:08}"
+        lines = records(2, number=number, text="complete")
+        started = time.monotonic()
+        path = drop(site, number, content(lines)[:-5])
+        time.sleep(0.2)
+        with path.open("ab") as writer:
+            writer.write(content(lines)[-5:])
+        if time.monotonic() - started < 0.9:  # Else a busy machine made the pause too long.
+            break
+    wait_until(lambda: site.query(number))
+    assert stored(site, number) == lines
 
 
 def test_temporary_names_are_loaded_only_after_their_rename(site):
