@@ -1,5 +1,6 @@
 #include "service/operations/restore.h"
 
+#include <algorithm>
 #include <atomic>
 #include <set>
 
@@ -28,6 +29,15 @@ std::set<fs::path> TopLevelNames(const BackupManifest& manifest) {
     if (file.area == BackupArea::kStore) names.insert(*fs::path(file.path).begin());
   }
   return names;
+}
+
+// Any command makes a store where there is none, and an operator may look before restoring.
+bool HasNeverHadAFile(const StorageSettings& settings) {
+  try {
+    return OpenStore(settings)->ReadLedger().highest_id() == 0;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 // What survived may be newer than the backup, so it is never overwritten. Returns the other name
@@ -76,12 +86,17 @@ RestoreReport Restore(const Config& config, const fs::path& folder, const Restor
   const BackupManifest manifest = RequireManifest(set, folder);
   const fs::path& home = config.storage.path;
   const std::set<fs::path> names = TopLevelNames(manifest);
-  for (const fs::path& name : names) {
-    if (fs::exists(home / name)) {
+  const auto is_there = [&](const fs::path& name) { return fs::exists(home / name); };
+  if (std::ranges::any_of(names, is_there)) {
+    if (!std::ranges::all_of(names, is_there) || !HasNeverHadAFile(config.storage)) {
       throw Error(ErrorKind::kFailed,
                   "{} already holds a store; move it away, or set another storage.path",
                   home.string());
     }
+    const ScratchFolder unused(home / "unused");
+    MakeDirectories(unused.path());
+    for (auto name = names.rbegin(); name != names.rend(); ++name)
+      fs::rename(home / *name, unused.path() / *name);
   }
 
   // Inside storage.path, which may be a mount point, so that a rename finishes the job.

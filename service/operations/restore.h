@@ -28,7 +28,7 @@ struct RestoreReport {
 
 // Makes a new store at storage.path from the backup in `folder`, checking every byte, and puts back
 // the reject and audit files that are missing. The store appears whole or not at all, and one that
-// exists is refused. The caller holds the store's lock.
+// exists is refused, unless it has never had a file. The caller holds the store's lock.
 RestoreReport Restore(const Config& config, const std::filesystem::path& folder,
                       const RestoreOptions& options, const Progress& copying,
                       const Progress& replaying);

@@ -112,6 +112,17 @@ def test_nothing_good_is_overwritten(site):
     assert "damaged" in site.run("restore", "backup", expect=1).stderr
 
 
+def test_looking_for_a_lost_store_does_not_block_its_restore(site):
+    site.load("a", lines(1, 2))
+    site.run("backup", "backup")
+    site.load("b", lines(3))
+    lose_store(site)
+    assert site.query() == site.files() == []
+    site.run("restore", "backup", "--replay")
+    assert sorted(site.query()) == sorted(lines(1, 2, 3))
+    site.run("verify")
+
+
 def test_replay_brings_back_everything_in_order(site):
     site.start()
     first = drop(site, "a", lines(1, 2))
