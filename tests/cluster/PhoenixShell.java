@@ -13,6 +13,7 @@ import org.apache.phoenix.jdbc.PhoenixConnection;
  * empty line. "COMPACT TABLE" has HBase rewrite a table, under Phoenix's coprocessors.
  */
 public final class PhoenixShell {
+  /** Takes no arguments, and finds HBase through the class path. */
   public static void main(String[] arguments) throws Exception {
     String script = new String(System.in.readAllBytes(), StandardCharsets.UTF_8);
     try (Connection connection = DriverManager.getConnection("jdbc:phoenix")) {
