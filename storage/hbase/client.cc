@@ -93,23 +93,22 @@ StoredRow Client::Get(const std::string& table, const std::string& key) {
 }
 
 std::vector<StoredRow> Client::Read(const std::string& table, const Scan& scan) {
+  ScanPage page;
+  BeginRead(table, scan, page)->Finish();
   std::vector<StoredRow> rows;
-  BeginRead(table, scan, rows)->Finish();
+  for (const ScanPage::Cell& cell : page.cells()) {
+    if (rows.empty() || rows.back().key != cell.key) rows.push_back({std::string(cell.key)});
+    rows.back().cells.push_back(
+        {std::string(cell.qualifier), std::string(cell.value), cell.version});
+  }
   return rows;
 }
 
-Client::Pending Client::BeginRead(const std::string& table, const Scan& scan,
-                                  std::vector<StoredRow>& rows) {
+Client::Pending Client::BeginRead(const std::string& table, const Scan& scan, ScanPage& page) {
   auto send = [table, request = ToThrift(scan)](GatewayClient& gateway) {
     gateway.send_getScannerResults(table, request, request.limit);
   };
-  const auto receive = [&rows](GatewayClient& gateway) {
-    std::vector<thrift::Result> results;
-    gateway.recv_getScannerResults(results);
-    rows.clear();
-    rows.reserve(results.size());
-    for (thrift::Result& result : results) rows.push_back(FromThrift(std::move(result)));
-  };
+  const auto receive = [&page](GatewayClient& gateway) { page.Read(*gateway.getInputProtocol()); };
   const auto timeout = scan.bulk ? settings_.write_timeout : settings_.read_timeout;
   return std::make_unique<GatewayPool::Call>(pool_,
                                              Request{table, timeout, std::move(send), receive});
@@ -127,19 +126,10 @@ void Client::ReadAll(const std::string& table, Scan scan,
 }
 
 void Client::Put(const std::string& table, StoredRow row) {
-  BeginPut(table, {std::move(row)})->Finish();
-}
-
-Client::Pending Client::BeginPut(const std::string& table, std::vector<StoredRow> rows) {
-  std::vector<thrift::Put> puts;
-  puts.reserve(rows.size());
-  for (StoredRow& row : rows) puts.push_back(ToThrift(std::move(row)));
-  auto send = [table, puts = std::move(puts)](GatewayClient& gateway) {
-    gateway.send_putMultiple(table, puts);
-  };
-  return std::make_unique<GatewayPool::Call>(
-      pool_, Request{table, settings_.write_timeout, std::move(send),
-                     [](GatewayClient& gateway) { gateway.recv_putMultiple(); }});
+  const std::vector<thrift::Put> puts = {ToThrift(std::move(row))};
+  pool_.Run({table, settings_.write_timeout,
+             [&](GatewayClient& gateway) { gateway.send_putMultiple(table, puts); },
+             [](GatewayClient& gateway) { gateway.recv_putMultiple(); }});
 }
 
 bool Client::PutIfAbsent(const std::string& table, StoredRow row) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "storage/hbase/gateway_pool.h"
+#include "storage/hbase/scan_page.h"
 
 namespace cdrstore::hbase {
 
@@ -62,15 +63,13 @@ class Client {
   StoredRow Get(const std::string& table, const std::string& key);
   // Fewer rows than the limit means that the range has no more.
   std::vector<StoredRow> Read(const std::string& table, const Scan& scan);
-  // `rows` is filled when the call finishes.
-  Pending BeginRead(const std::string& table, const Scan& scan, std::vector<StoredRow>& rows);
+  // `page` is filled when the call finishes.
+  Pending BeginRead(const std::string& table, const Scan& scan, ScanPage& page);
   // Visits all of a forward scan, a page of `scan.limit` rows at a time.
   void ReadAll(const std::string& table, Scan scan,
                const std::function<void(std::vector<StoredRow>&)>& visit);
 
   void Put(const std::string& table, StoredRow row);
-  // If it fails, any of the rows may have been written.
-  Pending BeginPut(const std::string& table, std::vector<StoredRow> rows);
   // Writes the row unless it has the first of these cells. False may also mean that an earlier
   // sending of this very call wrote it.
   bool PutIfAbsent(const std::string& table, StoredRow row);

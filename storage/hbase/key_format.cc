@@ -96,18 +96,16 @@ void KeyFormat::AppendSubscriber(std::string& key, std::string_view subscriber) 
   key += kDigestMark;
 }
 
-std::string KeyFormat::Encode(const Row& row) const {
+void KeyFormat::Encode(const Row& row, std::string& key) const {
   const uint64_t fingerprint = Fingerprint(row.text);
   const bool by_subscriber = settings_.strategy == KeyStrategy::kHash;
-  std::string key;
-  key.reserve(prefix_bytes() + kTimeBytes + settings_.type_width + 1 + kHashesBytes);
+  key.clear();
   AppendBucket(key, (by_subscriber ? Fingerprint(row.subscriber) : fingerprint) % buckets_);
   AppendSubscriber(key, row.subscriber);
   key += FormatCompactTime(row.time);
   AppendType(key, row.type, settings_.type_width);
   key.append(Hashes(fingerprint, row.text).data(), kHashesBytes);
   if (!Fits(row.subscriber)) key += row.subscriber;
-  return key;
 }
 
 std::string_view KeyFormat::OrderedPart(std::string_view key) const {

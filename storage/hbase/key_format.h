@@ -23,7 +23,7 @@ class KeyFormat {
   // Ends the subscriber field where it holds a digest, and the subscriber ends the key.
   static constexpr char kDigestMark = '~';
 
-  // What a key says. Throws kDamaged unless Encode could have written it for this text.
+  // What a key says.
   struct Parts {
     std::string subscriber;
     WallTime time = 0;
@@ -32,7 +32,8 @@ class KeyFormat {
 
   explicit KeyFormat(const KeySettings& settings);
 
-  std::string Encode(const Row& row) const;
+  void Encode(const Row& row, std::string& key) const;
+  // Throws kDamaged unless Encode could have written the key for this text.
   void Decode(std::string_view key, std::string_view text, Parts& parts) const;
   // The key up to the end of its fingerprint. Keys that share it are in no useful order.
   std::string_view OrderedPart(std::string_view key) const;

@@ -23,21 +23,16 @@ RangeCursor::RangeCursor(const PinnedTables& tables, Month month, Scan scan,
 
 const Row* RangeCursor::Next() {
   while (next_ == rows_.size()) {
-    if (!more_) {
-      // A caller may keep many finished cursors.
-      page_ = std::vector<StoredRow>();
-      parts_ = std::vector<KeyFormat::Parts>();
-      rows_ = std::vector<Row>();
-      next_ = 0;
-      return nullptr;
-    }
+    rows_.clear();
+    next_ = 0;
+    if (!more_) return nullptr;
     ReadPage();
   }
   return &rows_[next_++];
 }
 
 void RangeCursor::RequestPage() {
-  page_.clear();
+  page_.Clear();
   Catalog& catalog = tables_.catalog();
   if (catalog.Has(month_)) {
     pending_ = catalog.client().BeginRead(catalog.TableOf(month_), scan_, page_);
@@ -54,52 +49,45 @@ void RangeCursor::ReadPage() {
     throw;
   }
   tables_.CheckNotOvertaken(month_);
-  const bool full = page_.size() == scan_.limit;
-  if (full) PlanNextPage();
-  DecodePage();
+  const bool full = page_.rows() == scan_.limit;
+  Decode(full ? PlanNextPage(page_.cells()) : page_.cells());
   more_ = full;
 }
 
 // The last keys of a page are read again with the next: a scan's start is inclusive, and keys that
 // are in no useful order must be sorted together.
-void RangeCursor::PlanNextPage() {
-  const std::string last(keys_.OrderedPart(page_.back().key));
+RangeCursor::Cells RangeCursor::PlanNextPage(Cells cells) {
   size_t bytes = 1;
-  for (const StoredRow& row : page_) {
-    for (const Cell& cell : row.cells) bytes += cell.value.size();
+  for (const ScanPage::Cell& cell : cells) bytes += cell.value.size();
+  const size_t fitting = std::clamp(scan_.limit * kPageBytes / bytes, kMinPageRows, kMaxPageRows);
+  const std::string_view last = keys_.OrderedPart(cells.back().key);
+  for (; !cells.empty() && cells.back().key.starts_with(last);
+       cells = cells.first(cells.size() - 1)) {
+    scan_.range.start = cells.back().key;
   }
-  const size_t fitting = std::clamp(page_.size() * kPageBytes / bytes, kMinPageRows, kMaxPageRows);
-  while (!page_.empty() && page_.back().key.starts_with(last)) {
-    scan_.range.start = std::move(page_.back().key);
-    page_.pop_back();
-  }
-  scan_.limit = page_.empty() ? scan_.limit * 2 : std::min(scan_.limit * 4, fitting);
+  scan_.limit = cells.empty() ? scan_.limit * 2 : std::min(scan_.limit * 4, fitting);
+  return cells;
 }
 
-void RangeCursor::DecodePage() {
-  std::vector<Row> rows;
-  rows.reserve(page_.size());
-  parts_.resize(page_.size());
-  std::string_view previous;
-  size_t group = 0;
-  const auto before = [this](const Row& left, const Row& right) {
-    return scan_.reversed ? CompareRows(left, right) > 0 : CompareRows(left, right) < 0;
-  };
-  for (size_t i = 0; i < page_.size(); ++i) {
-    const std::string_view part = keys_.OrderedPart(page_[i].key);
-    if (std::exchange(previous, part) != part) group = rows.size();
-    KeyFormat::Parts& parts = parts_[i];
-    for (const Cell& cell : page_[i].cells) {
-      if (cell.qualifier != kPayload) continue;
-      keys_.Decode(page_[i].key, cell.value, parts);
-      if (subscriber_ && parts.subscriber != *subscriber_) break;
-      rows.push_back({parts.subscriber, parts.time, parts.type, cell.value,
-                      static_cast<LoadId>(cell.version)});
+void RangeCursor::Decode(Cells cells) {
+  parts_.resize(cells.size());
+  rows_.reserve(cells.size());
+  for (size_t i = 0; i < cells.size();) {
+    const std::string_view shared = keys_.OrderedPart(cells[i].key);
+    const size_t first = rows_.size();
+    for (; i < cells.size() && cells[i].key.starts_with(shared); ++i) {
+      if (cells[i].qualifier != kPayload) continue;
+      KeyFormat::Parts& parts = parts_[i];
+      keys_.Decode(cells[i].key, cells[i].value, parts);
+      if (subscriber_ && parts.subscriber != *subscriber_) continue;
+      rows_.push_back({parts.subscriber, parts.time, parts.type, cells[i].value,
+                       static_cast<LoadId>(cells[i].version)});
     }
-    if (rows.size() > group + 1) std::sort(rows.begin() + group, rows.end(), before);
+    std::sort(rows_.begin() + first, rows_.end(), [this](const Row& left, const Row& right) {
+      return scan_.reversed ? std::is_gt(CompareRows(left, right))
+                            : std::is_lt(CompareRows(left, right));
+    });
   }
-  rows_ = std::move(rows);
-  next_ = 0;
 }
 
 }  // namespace cdrstore::hbase

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,9 +22,12 @@ class RangeCursor final : public RowCursor {
   void RequestPage();
 
  private:
+  using Cells = std::span<const ScanPage::Cell>;
+
   void ReadPage();
-  void PlanNextPage();
-  void DecodePage();
+  // Returns the cells that the next page will not bring again.
+  Cells PlanNextPage(Cells cells);
+  void Decode(Cells cells);
 
   const PinnedTables& tables_;
   const KeyFormat& keys_;
@@ -32,7 +36,7 @@ class RangeCursor final : public RowCursor {
   std::optional<std::string> subscriber_;
   bool more_ = true;
 
-  std::vector<StoredRow> page_;
+  ScanPage page_;
   Client::Pending pending_;  // Fills the page.
   std::vector<KeyFormat::Parts> parts_;
   std::vector<Row> rows_;

@@ -1,37 +1,10 @@
 #include "storage/hbase/table_staging.h"
 
-#include <deque>
-
 #include "base/error.h"
 #include "base/log.h"
+#include "storage/hbase/row_writer.h"
 
 namespace cdrstore::hbase {
-namespace {
-
-// HBase logs a warning for each call of over 5,000 rows.
-constexpr size_t kPutRows = 2000;
-constexpr size_t kPutBytes = 1 << 20;
-
-struct PutBatch {
-  std::vector<StoredRow> rows;
-  std::set<LoadId> loads;
-};
-
-// Takes rows from `next` on, and leaves there the first that it did not take.
-PutBatch TakeBatch(const KeyFormat& keys, RowCursor& rows, const Row*& next) {
-  PutBatch batch;
-  for (size_t bytes = 0; next != nullptr && batch.rows.size() < kPutRows && bytes < kPutBytes;
-       next = rows.Next()) {
-    StoredRow& row = batch.rows.emplace_back(StoredRow{.key = keys.Encode(*next)});
-    row.cells.push_back(
-        {std::string(kPayload), std::string(next->text), static_cast<int64_t>(next->load)});
-    batch.loads.insert(next->load);
-    bytes += next->text.size();
-  }
-  return batch;
-}
-
-}  // namespace
 
 TableStaging::TableStaging(Catalog& catalog, Attempts& attempts)
     : catalog_(catalog), attempts_(attempts), key_(attempts.Begin()) {}
@@ -55,18 +28,17 @@ void TableStaging::Write(Month month, RowCursor& rows) {
   if (next == nullptr) return;
   ++unfinished_writes_;
   catalog_.PrepareForWrites(month);
-  const std::string table = catalog_.TableOf(month);
-  std::deque<Client::Pending> calls;
+  RowWriter writer(catalog_.client(), catalog_.keys(), catalog_.TableOf(month));
   while (next != nullptr) {
-    PutBatch batch = TakeBatch(catalog_.keys(), rows, next);
-    Announce(month, batch.loads);
-    if (calls.size() == catalog_.settings().parallel_writes) {
-      calls.front()->Finish();
-      calls.pop_front();
+    std::set<LoadId> loads;
+    for (; next != nullptr && !writer.IsFull(); next = rows.Next()) {
+      writer.Add(*next);
+      loads.insert(next->load);
     }
-    calls.push_back(catalog_.client().BeginPut(table, std::move(batch.rows)));
+    Announce(month, loads);
+    writer.Send();
   }
-  for (const Client::Pending& call : calls) call->Finish();
+  writer.Finish();
   --unfinished_writes_;
 }
 

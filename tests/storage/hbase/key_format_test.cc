@@ -18,6 +18,12 @@ using namespace std::string_literals;
 
 const WallTime kMorning = *ParseCompactTime("20170418092802");
 
+std::string KeyOf(const KeyFormat& keys, const Row& row) {
+  std::string key = "left from the last row";
+  keys.Encode(row, key);
+  return key;
+}
+
 bool Holds(const KeyRange& range, const std::string& key) {
   return key >= range.start && (range.stop.empty() || key < range.stop);
 }
@@ -32,10 +38,10 @@ std::vector<std::string> ProblemsOf(const std::string& yaml) {
 TEST(KeyFormat, WritesTheDocumentedKeys) {
   const Row row{"13900000412", kMorning, "P", "P|P11|PW|||13900000412|20170418|092802|$"};
   const std::string key = "21400000931  20170418092802P  23uLA7Q-vjVzeEX";
-  EXPECT_EQ(KeyFormat({}).Encode(row), key);
-  EXPECT_EQ(KeyFormat({KeyStrategy::kHash}).Encode(row), "979a" + key);
-  EXPECT_EQ(KeyFormat({KeyStrategy::kSalt}).Encode(row), "\x10" + key);
-  EXPECT_EQ(KeyFormat({}).Encode({"sip:alice@example.org", kMorning, "NO ANSWER", row.text}),
+  EXPECT_EQ(KeyOf(KeyFormat({}), row), key);
+  EXPECT_EQ(KeyOf(KeyFormat({KeyStrategy::kHash}), row), "979a" + key);
+  EXPECT_EQ(KeyOf(KeyFormat({KeyStrategy::kSalt}), row), "\x10" + key);
+  EXPECT_EQ(KeyOf(KeyFormat({}), {"sip:alice@example.org", kMorning, "NO ANSWER", row.text}),
             "137288151839~20170418092802NO!PANSWER 23uLA7Q-vjVzeEXsip:alice@example.org");
 }
 
@@ -49,7 +55,7 @@ TEST(KeyFormat, SplitsAsHbaseDoes) {
 TEST(KeyFormat, RefusesAKeyThatDoesNotMatchItsText) {
   const KeyFormat keys({});
   KeyFormat::Parts parts;
-  const std::string key = keys.Encode({"1", kMorning, "P", "text"});
+  const std::string key = KeyOf(keys, {"1", kMorning, "P", "text"});
   EXPECT_THAT([&] { keys.Decode(key, "other", parts); }, Fails(ErrorKind::kDamaged));
   for (size_t size = 0; size < key.size(); ++size) {
     EXPECT_THAT([&] { keys.Decode(key.substr(0, size), "text", parts); },
@@ -88,12 +94,12 @@ TEST_P(EveryStrategy, KeepsAnySubscriberAndTypeExactlyAndInOrder) {
     const std::array texts = {AnyText(0, 9), AnyText(0, 9)};
     const Row left{subscriber, kMorning, types[0], texts[0]};
     const Row right{subscriber, kMorning + round % 2, types[1], texts[1]};
-    const std::string key = keys.Encode(left);
+    const std::string key = KeyOf(keys, left);
 
     KeyFormat::Parts parts;
     keys.Decode(key, left.text, parts);
     ASSERT_TRUE(SameRecord(left, {parts.subscriber, parts.time, parts.type, left.text}));
-    ASSERT_EQ(key.substr(keys.bucket_bytes()) <=> keys.Encode(right).substr(keys.bucket_bytes()),
+    ASSERT_EQ(key.substr(keys.bucket_bytes()) <=> KeyOf(keys, right).substr(keys.bucket_bytes()),
               CompareRows(left, right));
 
     const auto holders = [&](WallTime from, WallTime to) {
@@ -113,7 +119,7 @@ TEST_P(EveryStrategy, SpreadsNeighbouringNumbersOverRegionsAndSlices) {
   std::vector<int> in_slice(kParts);
   for (uint64_t i = 0; i < 12000; ++i) {
     const std::string number = std::to_string(13900000000 + i);
-    const std::string key = keys.Encode({number, kMorning, "P", number});
+    const std::string key = KeyOf(keys, {number, kMorning, "P", number});
     ++in_region[std::upper_bound(points.begin(), points.end(), key) - points.begin()];
     for (size_t part = 0; part < kParts; ++part) {
       in_slice[part] += Holds(keys.Slice(part, kParts), key) ? 1 : 0;
