@@ -83,6 +83,15 @@ struct GatewayPool::Connection {
 };
 
 struct GatewayPool::Gateway {
+  bool TakesCall(std::chrono::milliseconds probe_interval) {
+    const std::lock_guard lock(mutex);
+    if (!silent) return true;
+    const auto now = SteadyClock::now();
+    if (now < next_probe_at) return false;
+    next_probe_at = now + probe_interval;
+    return true;
+  }
+
   std::unique_ptr<Connection> TakeIdle() {
     const std::lock_guard lock(mutex);
     const auto oldest = SteadyClock::now() - kMaxIdle;
@@ -107,15 +116,15 @@ struct GatewayPool::Gateway {
   }
 
   Address address;
-  std::atomic<bool> silent = false;
-  std::atomic<bool> probed = false;
   std::mutex mutex;
   std::vector<std::unique_ptr<Connection>> idle;
   SteadyClock::time_point answered_at;
+  bool silent = false;
+  SteadyClock::time_point next_probe_at;
 };
 
 GatewayPool::GatewayPool(const HbaseSettings& settings)
-    : connect_timeout_(settings.read_timeout), retries_(settings.retries) {
+    : read_timeout_(settings.read_timeout), retries_(settings.retries) {
   // Thrift would print what it also throws.
   static std::once_flag once;
   std::call_once(once, [] { apache::thrift::GlobalOutput.setOutputFunction([](const char*) {}); });
@@ -134,13 +143,12 @@ GatewayPool::Call::Call(GatewayPool& pool, Request request)
   Send();
 }
 
-GatewayPool::Call::~Call() { Release(); }
+GatewayPool::Call::~Call() = default;
 
 void GatewayPool::Call::Finish() {
   while (connection_) {
     if (Attempt([&] { request_.receive(connection_->client); })) {
       gateway_->NoteAnswer(std::move(connection_));
-      Release();
       return;
     }
     Send();
@@ -155,7 +163,7 @@ void GatewayPool::Call::Send() {
     const bool sent = Attempt([&] {
       connection_ = gateway_->TakeIdle();
       if (!connection_) {
-        connection_ = std::make_unique<Connection>(gateway_->address, pool_.connect_timeout_);
+        connection_ = std::make_unique<Connection>(gateway_->address, pool_.read_timeout_);
       }
       ++sendings_;
       connection_->SetTimeout(request_.timeout);
@@ -169,10 +177,7 @@ GatewayPool::Gateway* GatewayPool::Call::ChooseGateway() {
   for (size_t left = given_up_.size(); left > 0; --left) {
     const size_t index = ++turn_ % given_up_.size();
     Gateway& gateway = *pool_.gateways_[index];
-    if (given_up_[index]) continue;
-    if (!gateway.silent) return &gateway;
-    probing_ = !gateway.probed.exchange(true);
-    if (probing_) return &gateway;
+    if (!given_up_[index] && gateway.TakesCall(pool_.read_timeout_)) return &gateway;
   }
   return nullptr;
 }
@@ -189,7 +194,7 @@ bool GatewayPool::Call::Attempt(const std::function<void()>& step) {
     throw Refusal(request_, error.message);
   } catch (const TTransportException& error) {
     timed_out = error.getType() == TTransportException::TIMED_OUT ||
-                (!connection_ && SteadyClock::now() - sent_at_ >= pool_.connect_timeout_);
+                (!connection_ && SteadyClock::now() - sent_at_ >= pool_.read_timeout_);
     reason = timed_out ? "no answer in time" : error.what();
   } catch (const apache::thrift::TException& error) {
     reason = fmt::format("{} (it must be an unframed, binary Thrift2 gateway)", error.what());
@@ -198,13 +203,8 @@ bool GatewayPool::Call::Attempt(const std::function<void()>& step) {
   // A pooled connection may just have been closed, so a break alone does not rule a gateway out.
   given_up_[turn_ % given_up_.size()] = timed_out || !connection_;
   gateway_->NoteFailure(timed_out, sent_at_);
-  Release();
-  return false;
-}
-
-void GatewayPool::Call::Release() {
-  if (std::exchange(probing_, false)) gateway_->probed = false;
   connection_.reset();
+  return false;
 }
 
 }  // namespace cdrstore::hbase

@@ -28,8 +28,8 @@ struct Request {
 
 // Pooled connections to a list of gateways, used in turn. Thread-safe.
 //
-// A gateway that lets a call time out while answering no other is silent: it gets one call at a
-// time until it answers, so that the others fail over, or fail, without waiting.
+// A gateway that lets a call time out while answering no other is silent: it gets one call in
+// each read_timeout until it answers, so that the others fail over, or fail, without waiting.
 class GatewayPool {
   struct Gateway;
   struct Connection;
@@ -49,7 +49,6 @@ class GatewayPool {
     void Send();
     Gateway* ChooseGateway();
     bool Attempt(const std::function<void()>& step);
-    void Release();
 
     GatewayPool& pool_;
     Request request_;
@@ -58,7 +57,6 @@ class GatewayPool {
     std::vector<bool> given_up_;  // By gateway.
     std::string failure_ = "no gateway has answered lately";
     Gateway* gateway_ = nullptr;
-    bool probing_ = false;
     std::chrono::steady_clock::time_point sent_at_;
     std::unique_ptr<Connection> connection_;
   };
@@ -70,7 +68,7 @@ class GatewayPool {
 
  private:
   std::vector<std::unique_ptr<Gateway>> gateways_;
-  std::chrono::milliseconds connect_timeout_;
+  std::chrono::milliseconds read_timeout_;
   size_t retries_;
   std::atomic<size_t> turns_ = 0;
 };

@@ -53,7 +53,7 @@ def test_while_hbase_is_away_queries_fail_and_files_wait(new_site, new_link, fau
 
     setattr(link, fault, False)
     wait_until(lambda: not site.waiting())
-    assert sorted(ask(site).lines) == sorted(calls("a") + calls("b"))
+    assert sorted(wait_until(lambda: ask(site).lines)) == sorted(calls("a") + calls("b"))
     assert NUMBER not in site.log.read_text() and NUMBER[::-1] not in site.log.read_text()
 
 

@@ -15,9 +15,12 @@ ExitCode RunMigration(Invocation& invocation) {
 
   // A target on HBase keeps nothing in storage.path, and may well share it with the source.
   std::optional<StoreLock> lock;
-  if (target.engine == EngineKind::kRocksDb && !(lock = StoreLock::TryTake(target.path))) {
-    throw Error(ErrorKind::kInvalid, "{} is in use; give the target a storage.path of its own",
-                target.path.native());
+  if (target.engine == EngineKind::kRocksDb) {
+    lock = StoreLock::TryTake(target.path);
+    if (!lock) {
+      throw Error(ErrorKind::kInvalid, "{} is in use; give the target a storage.path of its own",
+                  target.path.native());
+    }
   }
   const MigrationReport report =
       Migrate(source, target, ProgressBar(invocation, "Migrating").progress());
