@@ -92,11 +92,13 @@ void ReadSyntax(Section& section, Layout& layout) {
     section.Problem("delimiter", "expected one or more characters, and no line end");
   }
   section.Read("quote", layout.quote);
+  if (layout.quote == "none") layout.quote.clear();
   if (!layout.quote.empty() && (layout.quote.size() > 1 || layout.delimiter.size() > 1 ||
                                 layout.quote == layout.delimiter)) {
     section.Problem("quote", "quote and delimiter must be two different ASCII characters");
   }
   section.Read("terminator", layout.terminator);
+  if (layout.terminator == "none") layout.terminator.clear();
   section.Read("header", layout.header);
   ReadPattern(section, "trailer", layout.trailer);
   ReadPattern(section, "ignore", layout.ignore);

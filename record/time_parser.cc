@@ -27,6 +27,19 @@ cctz::time_zone LoadZone(const std::string& name) {
   return zone;
 }
 
+// cctz lets %Y take every digit that follows, month and day included, and spells %f otherwise.
+std::string InCctzNotation(std::string_view format) {
+  std::string result;
+  bool in_directive = false;
+  for (const char c : format) {
+    if (in_directive && c == 'Y') result += "E4";
+    if (in_directive && c == 'f') result += "E*";
+    result += c;
+    in_directive = !in_directive && c == '%';
+  }
+  return result;
+}
+
 // Takes a time apart from left to right.
 class TimeText {
  public:
@@ -122,8 +135,9 @@ bool ReadOffset(TimeText& text, std::optional<int>& offset) {
 
 }  // namespace
 
-TimeParser::TimeParser(const std::string& zone, std::string format, const std::string& source_zone)
-    : format_(std::move(format)) {
+TimeParser::TimeParser(const std::string& zone, std::string_view format,
+                       const std::string& source_zone)
+    : format_(InCctzNotation(format)) {
   Zones zones{LoadZone(zone)};
   if (!source_zone.empty() && source_zone != zone) zones.source = LoadZone(source_zone);
   zones_ = std::make_shared<Zones>(zones);
@@ -134,7 +148,7 @@ std::optional<ParsedTime> TimeParser::Parse(std::string_view text) const {
   if (format_.empty()) return ParseYearFirst(text);
   if (const auto time = ParseFormatted(text)) return ParsedTime{*time, *time};
   // An export that was saved again may spell its times the ISO way, which no format contradicts.
-  const bool iso = text.size() > 10 && text[4] == '-' && !format_.starts_with("%Y");
+  const bool iso = text.size() > 10 && text[4] == '-' && !format_.starts_with("%E4Y");
   return iso ? ParseYearFirst(text) : std::nullopt;
 }
 

@@ -27,7 +27,7 @@ struct ParsedTime {
 class TimeParser {
  public:
   // Throws kInvalid if a zone is unknown.
-  explicit TimeParser(const std::string& zone, std::string format = "",
+  explicit TimeParser(const std::string& zone, std::string_view format = "",
                       const std::string& source_zone = "");
 
   std::optional<ParsedTime> Parse(std::string_view text) const;

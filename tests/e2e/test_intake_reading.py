@@ -165,6 +165,23 @@ def test_an_ambiguous_date_asks_for_a_format(site):
     assert site.query(N, "--month", "201705") == [line]
 
 
+@pytest.mark.parametrize(
+    ("time_format", "when"),
+    [
+        ("%Y%m%d%H%M%S", T),
+        ("%Y%m%d %H%M%S", "20170418 092802"),
+        ("%d%m%Y%H%M%S", "18042017092802"),
+        ("%Y-%d-%m %T", "2017-18-04 09:28:02"),
+        ("%d.%m.%Y %H:%M:%S.%f", "18.04.2017 09:28:02.250"),
+        ("%d-%b-%Y %I:%M:%S %p %z", "17-Apr-2017 09:28:02 PM -0400"),
+    ],
+)
+def test_time_formats_with_and_without_separators(site, time_format, when):
+    use_layout(site, time_format=time_format, quote="none", terminator="none")
+    site.load("a", [record(when=when)])
+    assert site.query(N, "--from", T, "--to", T) == [record(when=when)]
+
+
 def test_subscribers_are_normalised_and_records_are_not(site):
     same = [record(number=n) for n in (N, f"+86{N}", f"86{N}", f"0086{N}", f" {N}\u00a0")]
     others = [record(number=n) for n in ("10086", "client1")]
