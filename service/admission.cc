@@ -7,6 +7,7 @@
 #include "record/time_parser.h"
 #include "service/access.h"
 #include "service/service.h"
+#include "storage/retention.h"
 
 namespace cdrstore {
 namespace {
@@ -63,6 +64,15 @@ bool StartNoEarlierThan(Month first, const Request& request, SubscriberRange& ra
   return range.from >= start && range.to >= start;
 }
 
+// A month whose records are rejected as expired is so even if it never had any to drop.
+Month EarliestKept(Store& store, const LoadTable& loads, const Request& request,
+                   const SubscriberRange& range) {
+  const Month asked = Month::Of(request.from.empty() ? range.to : range.from);
+  const bool before_all = loads.months().empty() || asked < loads.months().front();
+  return before_all && store.settings().retention_months > 0 ? OldestMonthAccepted(store)
+                                                             : loads.earliest_kept();
+}
+
 }  // namespace
 
 Admission Admit(Service& service, const Config& config, const Caller& caller,
@@ -81,7 +91,8 @@ Admission Admit(Service& service, const Config& config, const Caller& caller,
   }
 
   admission.snapshot = service.store().TakeSnapshot();
-  const Month kept = admission.snapshot.loads->earliest_kept();
+  const Month kept =
+      EarliestKept(service.store(), *admission.snapshot.loads, request, admission.range);
   if (!StartNoEarlierThan(kept, request, admission.range)) {
     throw Error(ErrorKind::kExpired,
                 "the range reaches into an expired month; the earliest kept is {}", kept.yyyymm);

@@ -45,6 +45,18 @@ def test_a_server_expires_whole_months_once_a_new_one_begins(site):
     assert len(site.query()) == 4
 
 
+def test_a_month_that_never_had_records_expires_all_the_same(site):
+    site.configure(storage={"retention_months": 1})
+    site.load("a", [record(0), record(-2)], expect=3)
+    site.start()
+    with Connection(site.port) as connection:
+        for period in ({"start": month(-2) + "01000000"}, {"end": month(-2) + "01000000"}):
+            reply = connection.query(NUMBER, **period)
+            assert reply.error == "E410" and month(-1) in reply.message
+        assert connection.query(NUMBER, start=month(-1) + "01000000").lines == [record(0)]
+        assert connection.query(NUMBER).lines == [record(0)]
+
+
 def test_neither_a_wrong_clock_nor_a_far_future_record_wipes_the_store(site):
     site.configure(storage={"retention_months": 1})
     kept = [record(-1), record(0), record(120)]
