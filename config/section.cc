@@ -119,7 +119,13 @@ Section Section::Parse(const std::string& yaml, std::string name, std::filesyste
   document->folder = std::move(folder);
   YAML::Node root;
   try {
-    root = YAML::Load(yaml);
+    for (const YAML::Node& part : YAML::LoadAll(yaml)) {
+      if (root.IsNull()) {
+        root = part;
+      } else if (!part.IsNull()) {
+        document->Note(part.Mark().line + 1, "", "a second YAML document; remove the --- above");
+      }
+    }
   } catch (const YAML::Exception& error) {
     document->Note(error.mark.line + 1, "", "not valid YAML: " + error.msg);
   }

@@ -28,6 +28,12 @@ TEST(Config, NamesTheLineOfBrokenYaml) {
               Fails(ErrorKind::kInvalid, "c.yaml:3: not valid YAML"));
 }
 
+TEST(Config, IgnoresNoSettingsBelowADocumentMarker) {
+  EXPECT_EQ(ParseConfig("---\ntime_zone: UTC\n---\n", "c.yaml", "/").storage.time_zone, "UTC");
+  EXPECT_THAT([] { ParseConfig("time_zone: UTC\n---\nclients: []\n", "c.yaml", "/"); },
+              Fails(ErrorKind::kInvalid, "c.yaml:3: a second YAML document"));
+}
+
 TEST(Config, KeepsTheAuditTrailOutOfTheDropDirectory) {
   EXPECT_THAT([] { ParseConfig("ingest: {directory: var}", "c.yaml", "/"); },
               Fails(ErrorKind::kInvalid, "audit: /var/audit must not be inside ingest.directory"));
