@@ -27,17 +27,26 @@ cctz::time_zone LoadZone(const std::string& name) {
   return zone;
 }
 
-// cctz lets %Y take every digit that follows, month and day included, and spells %f otherwise.
+// cctz lets %Y take every digit that follows, month and day included, takes no colon in %z, and
+// spells %f otherwise. A final Z is an offset, as it is without a format.
 std::string InCctzNotation(std::string_view format) {
   std::string result;
   bool in_directive = false;
   for (const char c : format) {
     if (in_directive && c == 'Y') result += "E4";
     if (in_directive && c == 'f') result += "E*";
+    if (in_directive && c == 'z') result += "E";
     result += c;
     in_directive = !in_directive && c == '%';
   }
+  if (result.ends_with('Z') && !result.ends_with("%Z")) result.replace(result.size() - 1, 1, "%Ez");
   return result;
+}
+
+// Other names, such as CST, are ambiguous, and GMT+08:00 is not GMT.
+bool NamesUtc(std::string_view text) {
+  const size_t name = std::min(text.find("UTC"), text.find("GMT"));
+  return name != std::string_view::npos && text.substr(name + 3, 1).find_first_of("+-") != 0;
 }
 
 // Takes a time apart from left to right.
@@ -187,7 +196,7 @@ std::optional<WallTime> TimeParser::ParseFormatted(std::string_view text) const 
   const int64_t seconds =
       std::clamp<int64_t>(point.time_since_epoch().count(), kEarliestTime, kLatestTime);
   const auto has = [&](std::string_view part) { return format_.find(part) != std::string::npos; };
-  const bool absolute = has("%z") || has("%Ez") || has("%E*z") || has("%s");
+  const bool absolute = (has("%Z") && NamesUtc(text)) || has("%Ez") || has("%E*z") || has("%s");
   return absolute ? FromUnix(seconds) : FromSourceZone(seconds);
 }
 

@@ -58,7 +58,9 @@ std::optional<WallTime> RecordTimes::Read(std::string_view date, std::string_vie
   // 1230 may be 12:30, or 00:12:30 after a spreadsheet dropped its zeros.
   if (clock.empty() || (!formatted_ && clock.size() < 6 && IsDigits(clock))) return std::nullopt;
   joined_.assign(TrimKey(date)).append(" ").append(clock);
-  return Parse(joined_);
+  const auto time = Parse(joined_);
+  // A format may also be written as if nothing stood between the two fields.
+  return time || !formatted_ ? time : Parse(joined_.assign(TrimKey(date)).append(clock));
 }
 
 }  // namespace cdrstore

@@ -174,10 +174,18 @@ def test_an_ambiguous_date_asks_for_a_format(site):
         ("%Y-%d-%m %T", "2017-18-04 09:28:02"),
         ("%d.%m.%Y %H:%M:%S.%f", "18.04.2017 09:28:02.250"),
         ("%d-%b-%Y %I:%M:%S %p %z", "17-Apr-2017 09:28:02 PM -0400"),
+        ("%Y-%m-%dT%H:%M:%S%z", "2017-04-18T06:58:02+05:30"),
+        ("%Y-%m-%dT%H:%M:%SZ", "2017-04-18T01:28:02Z"),
+        ("%a %b %d %T %Z %Y", "Tue Apr 18 01:28:02 UTC 2017"),
+        ("%a %b %d %T %Z %Y", "Tue Apr 18 09:28:02 CST 2017"),
+        ("%a %b %d %T %Z %Y", "Tue Apr 18 09:28:02 GMT+08:00 2017"),
+        ("%d%m%Y %H%M%S", "18042017|092802"),
+        ("%d%m%Y%H%M%S", "18042017|092802"),
     ],
 )
 def test_time_formats_with_and_without_separators(site, time_format, when):
-    use_layout(site, time_format=time_format, quote="none", terminator="none")
+    fields = [2, 3] if "|" in when else [2]
+    use_layout(site, time=fields, time_format=time_format, quote="none", terminator="none")
     site.load("a", [record(when=when)])
     assert site.query(N, "--from", T, "--to", T) == [record(when=when)]
 
