@@ -86,3 +86,10 @@ def test_a_server_stops_although_a_command_is_not_read(site):
         site.stop()
         assert len(slow.stdout.read().splitlines()) < 49999
         assert slow.wait() == 1
+
+
+def test_closed_standard_streams_are_not_reused_for_files_of_the_store(site):
+    site.start(wrapper=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"])
+    streams = [os.readlink(f"/proc/{site.server.pid}/fd/{number}") for number in range(3)]
+    assert streams == ["/dev/null"] * 3
+    site.stop()
