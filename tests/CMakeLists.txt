@@ -21,3 +21,5 @@ foreach(folder base record config protocol storage storage/pack storage/rocksdb 
     add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

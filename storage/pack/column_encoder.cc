@@ -1,5 +1,6 @@
 #include "storage/pack/column_format.h"
 #include "storage/pack/compression.h"
+#include "storage/pack/row_limits.h"
 #include "storage/pack/row_splitter.h"
 #include "storage/pack/segment.h"
 
@@ -51,9 +52,7 @@ class ColumnEncoder final : public PackEncoder {
  private:
   // Nothing may be written that a decoder would refuse.
   void CheckLimits(const Row& row) const {
-    if (row.subscriber.empty() || row.subscriber.size() > kMaxSubscriberBytes ||
-        row.type.size() > kMaxTypeBytes || row.text.size() > kMaxRecordBytes ||
-        row.time < kEarliestTime || row.time > kLatestTime) {
+    if (!IsWithinLimits(row)) {
       throw Error(ErrorKind::kFailed, "cannot pack a row that is past the limits of a record");
     }
     if (rows_ == kMaxPackRows || bytes_ + 2 * kMaxRecordBytes > kMaxPackBytes) {

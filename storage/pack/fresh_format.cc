@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "storage/pack/pack_format.h"
+#include "storage/pack/row_limits.h"
 
 // One Snappy block of rows, each: subscriber (empty if it is that of the row before), time as a
 // zigzag difference from the row before, load, type, text.
@@ -79,6 +80,8 @@ class FreshDecoder final : public PackDecoder {
       row.load = in.Varint();
       row.type = in.String();
       row.text = in.String();
+      if (!IsWithinLimits(row))
+        throw Error(ErrorKind::kDamaged, "a fresh pack has an impossible row");
       if (wanted) rows_.push_back(row);
     }
     return rows_;

@@ -44,15 +44,17 @@ class PackFormat {
   virtual std::unique_ptr<PackDecoder> NewDecoder() const = 0;
 };
 
-// Whole rows in Snappy: the quickest to write, for freshly loaded records.
+// Whole rows in Snappy, for fresh runs too small to be worth a model.
 std::shared_ptr<const PackFormat> FreshPackFormat();
 
 // Learns what packs of rows like `sample` have in common, so that it is stored once for a run
 // and not in each pack. The sample is stretches of consecutive rows, and may be empty. The model
-// affects size and speed only: any row survives under any model.
+// affects size and speed only: any row survives under any model. It is best when the sample shows
+// dozens of subscribers and the run's whole period. It is never empty, and holds text of the
+// sample.
 std::string TrainPackModel(std::span<const Row> sample, PackCodec codec);
 
-// Rows split by field: the smallest, for settled records. Throws kDamaged on a bad model.
+// Rows split by field; see docs/pack-format.md. Throws kDamaged on a bad model.
 std::shared_ptr<const PackFormat> ColumnPackFormat(std::string_view model);
 
 }  // namespace cdrstore

@@ -38,8 +38,8 @@ class Scratch {
 
 // Copies in blocks, and so up to 16 bytes too many. Returns the end of the copy proper.
 inline char* CopyPadded(char* out, const char* text, size_t size) {
-  std::memcpy(out, text, 16);
-  for (size_t done = 16; done < size; done += 16) std::memcpy(out + done, text + done, 16);
+  std::memmove(out, text, 16);
+  for (size_t done = 16; done < size; done += 16) std::memmove(out + done, text + done, 16);
   return out + size;
 }
 

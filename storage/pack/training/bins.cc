@@ -98,7 +98,9 @@ void AddFittedBins(std::vector<CountedBin>& bins, Way way, std::vector<int64_t>&
                    size_t most) {
   const std::vector<Group> groups = GroupNumbers(numbers);
   // A bin must earn its place in the model, and a stray number is no proof of a pattern.
-  float penalty = 16.0F + BitsFor(numbers.front(), numbers.back());
+  // Each also makes the encoder search longer.
+  float penalty =
+      16.0F + BitsFor(numbers.front(), numbers.back()) + static_cast<float>(numbers.size()) / 25;
   std::vector<Group> joined;
   for (; (joined = JoinGroups(groups, numbers.size(), penalty)).size() > most;) penalty *= 2;
   for (const Group& group : joined) {

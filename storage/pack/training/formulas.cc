@@ -18,6 +18,8 @@ constexpr size_t kTrialRows = 192;
 constexpr size_t kNearestSources = 12;  // For sums and differences.
 // What a formula must save, in bits a value, to be worth its time and the risk of chance.
 constexpr double kLeastGain = 0.4;
+constexpr double kLeastLineGain = 1.5;
+constexpr double kLeastCurveGain = 3;
 constexpr int64_t kUnitSlope = int64_t{1} << Curve::kSlopeBits;
 
 // Evenly spread, but out of step with any period in the rows.
@@ -158,7 +160,11 @@ class FormulaSearch {
 
   void Try(Terms terms, Formula formula, double overhead) {
     const double bits = Bits(terms, formula) + overhead;
-    if (bits + kLeastGain > best_.bits) return;
+    // A factor costs a multiplication for each value, and knots cost several.
+    const double price = terms.factor.values == nullptr ? kLeastGain
+                         : formula.rises.empty()        ? kLeastLineGain
+                                                        : kLeastCurveGain;
+    if (bits + price > best_.bits) return;
     formula.base = terms.base.name;
     formula.factor = terms.factor.name;
     best_ = {std::move(formula), bits};
