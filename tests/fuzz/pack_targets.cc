@@ -79,7 +79,8 @@ void RunTraining(std::string_view input) {
   auto wanted = rows.begin();
   for (const std::string& pack : EncodePacks(*format, rows)) {
     for (const Row& row : decoder->Decode(pack, "")) {
-      Expect(wanted != rows.end() && CompareRows(row, *wanted++) == 0, "a row survives exactly");
+      Expect(wanted != rows.end() && std::is_eq(CompareRows(row, *wanted++)),
+             "a row survives exactly");
     }
   }
   Expect(wanted == rows.end(), "no row is lost");

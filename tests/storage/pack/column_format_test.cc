@@ -110,6 +110,7 @@ TEST(ColumnPack, AnyModelCarriesAnyRows) {
   sample.AddRandomLayout(500);
   ExpectSurvival(BillingModel(), sample.Sorted());
   std::vector<size_t> sizes;
+  sizes.reserve(kCodecs.size());
   for (const PackCodec codec : kCodecs) {
     sizes.push_back(ExpectSurvival(TrainPackModel({}, codec), sample.Sorted()));
   }
@@ -160,6 +161,13 @@ TEST(ColumnPack, RefusesARowThatItCouldNotReadBack) {
         format->NewEncoder()->Add({"1", kLatestTime + 1, "", "x", 1});
       },
       Fails(ErrorKind::kFailed, "limits"));
+}
+
+TEST(FreshPack, ARowPastTheLimitsIsDamage) {
+  const std::array<Row, 1> rows = {{{"1", kLatestTime + 1, "", "x", 1}}};
+  const auto format = FreshPackFormat();
+  EXPECT_THAT([&] { format->NewDecoder()->Decode(EncodePacks(*format, rows).front(), ""); },
+              Fails(ErrorKind::kDamaged));
 }
 
 TEST(ColumnPack, NamesAFormatThatItDoesNotKnow) {

@@ -29,8 +29,9 @@ class SampleRows {
 
   std::vector<Row> Sorted() const {
     std::vector<Row> rows = rows_;
-    std::sort(rows.begin(), rows.end(),
-              [](const Row& left, const Row& right) { return CompareRows(left, right) < 0; });
+    std::sort(rows.begin(), rows.end(), [](const Row& left, const Row& right) {
+      return std::is_lt(CompareRows(left, right));
+    });
     return rows;
   }
 
