@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 
 #include "base/threads.h"
+#include "storage/rocksdb/fold_sample.h"
 #include "storage/rocksdb/run_reader.h"
 #include "storage/rocksdb/run_writer.h"
 #include "storage/store.h"
@@ -12,9 +12,6 @@
 namespace cdrstore {
 namespace {
 
-constexpr size_t kSampleStretches = 16;
-constexpr size_t kStretchRows = 512;
-constexpr size_t kStretchBytes = 256 << 10;
 constexpr uint64_t kFewestRowsPerPart = 100'000;
 // What one thread of a fold may hold: a pack of each run, and its own buffers.
 constexpr uint64_t kBytesPerThread = 16 << 20;
@@ -51,24 +48,11 @@ class SurvivingRows final : public RowCursor {
   uint64_t read_ = 0;
 };
 
-// The sample holds only visible rows, so that no withdrawn text lives on in the model.
 std::string TrainModel(const Runs& runs, uint64_t total_rows, const LoadTable& loads,
                        PackCodec codec) {
-  const size_t stretches =
-      std::clamp<uint64_t>(total_rows / (8 * kStretchRows), 1, kSampleStretches);
-  std::deque<OwnedRow> kept;
-  std::vector<Row> sample;
-  for (const SubscriberSpan& span : Divide(runs, stretches)) {
-    const std::unique_ptr<RowCursor> rows = ReadSpan(runs, span);
-    for (size_t count = 0, bytes = 0; count < kStretchRows && bytes < kStretchBytes;) {
-      const Row* row = rows->Next();
-      if (row == nullptr) break;
-      if (!loads.IsVisible(row->load)) continue;
-      sample.push_back(kept.emplace_back(*row).row());
-      ++count;
-      bytes += row->text.size();
-    }
-  }
+  const std::deque<OwnedRow> kept = SampleRuns(runs, total_rows, loads);
+  std::vector<Row> sample(kept.size());
+  std::ranges::transform(kept, sample.begin(), &OwnedRow::row);
   return TrainPackModel(sample, codec);
 }
 

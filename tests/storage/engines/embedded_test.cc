@@ -73,6 +73,18 @@ TEST_F(Embedded, ALargeBatchIsSplitByFieldAtOnce) {
   EXPECT_EQ(Query(), records);
 }
 
+TEST_F(Embedded, PackingLearnsFromTheWholeMonthOfABusySubscriber) {
+  TestRecords records;
+  for (int i = 0; i < 40000; ++i) {
+    const std::string time = FormatCompactTime(Month{201704}.First() + WallTime{60} * i);
+    records.push_back(Call(time, std::to_string(i), kNumber, i < 2000 ? "P" : "V"));
+  }
+  Load(records);
+  Pack();
+  EXPECT_LT(Usage().disk_bytes, 2 * records.size());
+  EXPECT_EQ(Query(), records);
+}
+
 TEST_F(Embedded, AFewLateRecordsLeaveTheMonthAsItIs) {
   Load(Calls(5000));
   Pack();
