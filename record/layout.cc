@@ -123,6 +123,12 @@ std::vector<std::string> FieldNames(const Layout* layout, const Splitting& split
   return splitting.header.empty() ? ConfiguredNames(layout, type) : splitting.header;
 }
 
+size_t FieldCountOf(const Layout& layout, std::string_view type) {
+  const auto shape = layout.types.find(type);
+  const bool own_count = shape != layout.types.end() && shape->second.field_count > 0;
+  return (own_count ? shape->second : layout.shape).field_count;
+}
+
 std::vector<Measure> MeasuresOf(const Layout* layout, std::string_view type) {
   if (layout == nullptr) return {};
   std::vector<Measure> measures = layout->shape.measures;

@@ -97,6 +97,9 @@ std::optional<size_t> ResolveField(const FieldRef& field, const Layout* layout,
 std::vector<std::string> FieldNames(const Layout* layout, const Splitting& splitting,
                                     std::string_view type);
 
+// How many fields a record of that type must have; 0 if any.
+size_t FieldCountOf(const Layout& layout, std::string_view type);
+
 // The layout's measures, with those of the type added or put in their place.
 std::vector<Measure> MeasuresOf(const Layout* layout, std::string_view type);
 

@@ -59,6 +59,7 @@ bool View::Map(const ColumnCode& column) {
   std::ranges::sort(masked_);
   masked_.erase(std::unique(masked_.begin(), masked_.end()), masked_.end());
   if (!picked_.empty()) shown_fields_ = std::ranges::max(picked_) + 1;
+  if (!picked_.empty() || !masked_.empty()) field_count_ = FieldCountOf(*layout_, type_);
 
   // A file's own header can put under a mask what the configuration took to be in the clear.
   const auto is_masked = [&](const FieldRef& field) {
@@ -78,6 +79,20 @@ bool View::Resolve(const std::vector<FieldRef>& fields, std::vector<size_t>& pos
   return true;
 }
 
+// A record that was loaded before its layout had a field count may hold a stray delimiter, which
+// would move a hidden value into a field that is shown.
+std::span<const std::string_view> View::Split(std::string_view record, size_t fields) {
+  if (field_count_ == 0) return splitter_.Split(record, fields);
+  const auto all = splitter_.Split(record);
+  if (all.size() > field_count_) {
+    throw Error(ErrorKind::kForbidden,
+                "a record in this period has more fields than the field_count of layout '{}', so "
+                "this column code cannot tell which to hide",
+                splitting_->layout);
+  }
+  return all;
+}
+
 bool View::IsMasked(size_t position) const {
   return std::ranges::find(masked_, position) != masked_.end();
 }
@@ -88,7 +103,7 @@ bool View::IsClear(size_t position) const {
 
 template <typename Visit>
 void View::ForEachShown(std::string_view record, Visit visit) {
-  const auto fields = splitter_.Split(record, shown_fields_);
+  const auto fields = Split(record, shown_fields_);
   const size_t count = picked_.empty() ? fields.size() : picked_.size();
   for (size_t i = 0; i < count; ++i) {
     const size_t position = picked_.empty() ? i : picked_[i];
@@ -124,7 +139,7 @@ std::string_view View::Line(std::string_view record) {
 
 // Without quotes the fields are parts of the record, and what lies between masks is copied whole.
 std::string_view View::MaskInPlace(std::string_view record) {
-  const auto fields = splitter_.Split(record, masked_.empty() ? 0 : masked_.back() + 1);
+  const auto fields = Split(record, masked_.empty() ? 0 : masked_.back() + 1);
   size_t copied = 0;
   for (const size_t position : masked_) {
     if (position >= fields.size()) break;

@@ -42,7 +42,7 @@ class View {
   // The layout's measures that are shown unmasked, and enough fields of a record to read them.
   const std::vector<MeasureField>& measures() const { return measures_; }
   std::span<const std::string_view> SplitForMeasures(std::string_view record) {
-    return splitter_.Split(record, measured_fields_);
+    return Split(record, measured_fields_);
   }
 
  private:
@@ -50,6 +50,7 @@ class View {
 
   bool Map(const ColumnCode& column);
   bool Resolve(const std::vector<FieldRef>& fields, std::vector<size_t>& positions) const;
+  std::span<const std::string_view> Split(std::string_view record, size_t fields);
   std::string_view MaskInPlace(std::string_view record);
   bool IsMasked(size_t position) const;
   bool IsClear(size_t position) const;
@@ -63,6 +64,7 @@ class View {
   std::vector<size_t> picked_;  // Empty: all.
   std::vector<size_t> masked_;  // Ascending.
   size_t shown_fields_ = SIZE_MAX;
+  size_t field_count_ = 0;  // Of the layout, if it has one and anything is hidden.
   std::vector<MeasureField> measures_;
   size_t measured_fields_ = 0;
   std::optional<std::vector<std::string>> names_;

@@ -90,7 +90,7 @@ bool RecordParser::HoldsSecondRecord(std::string_view line, std::string_view typ
   for (const char c : type) form = form * 65599 + static_cast<unsigned char>(c);
   uint64_t& passed = passed_forms_[form % kRememberedForms];
   if (passed == form) return false;
-  if (FieldCountOf(type) == 0) {
+  if (FieldCountOf(*format_.layout, type) == 0) {
     // This gives the same fields as before, so the keys stay valid.
     const Fields fields = splitter_.Split(line);
     for (size_t start = key_span_ - 1; start + key_span_ <= fields.size(); ++start) {
@@ -101,13 +101,6 @@ bool RecordParser::HoldsSecondRecord(std::string_view line, std::string_view typ
   }
   passed = form;
   return false;
-}
-
-size_t RecordParser::FieldCountOf(std::string_view type) const {
-  const Layout& layout = *format_.layout;
-  const auto shape = layout.types.find(type);
-  const bool own_count = shape != layout.types.end() && shape->second.field_count > 0;
-  return (own_count ? shape->second : layout.shape).field_count;
 }
 
 reject::Reason RecordParser::ReadKeys(Fields fields, Row& row) {
@@ -154,7 +147,7 @@ reject::Reason RecordParser::CheckTerminator(std::string_view line) {
 }
 
 reject::Reason RecordParser::CheckCount(Fields fields, std::string_view type) {
-  if (const size_t count = FieldCountOf(type); count > 0) {
+  if (const size_t count = FieldCountOf(*format_.layout, type); count > 0) {
     if (fields.size() == count) return {};
     return fields.size() < count ? reject::kTooFewFields : reject::kTooManyFields;
   }

@@ -36,7 +36,6 @@ class RecordParser {
   reject::Reason ReadKeys(Fields fields, Row& row);
   bool HoldsSecondRecord(std::string_view line, std::string_view type);
   // 0 if the layout gives none.
-  size_t FieldCountOf(std::string_view type) const;
   // Of a record whose first field is the first of `fields`.
   std::optional<WallTime> ReadTime(Fields fields);
 

@@ -123,6 +123,22 @@ def test_a_column_code_picks_and_masks_by_type(counter):
     ]
 
 
+def test_a_field_count_keeps_shifted_fields_of_old_records_hidden(site):
+    shifted = boss_line(when="20170501000000", note="stray|13812345678")
+    site.load("a.cdr", [boss_line(note="13812345678"), shifted])
+    site.configure(
+        layouts=[{"name": "boss", "field_count": 11}],
+        column_codes={"MS": {"fields": "all", "mask": [10]}},
+    )
+    site.start()
+    with Connection(site.port) as link:
+        assert link.query(NUMBER, column="MS", **APRIL).lines == [boss_line(note="138****5678")]
+        for code in ("QURY", "SUMM"):
+            reply = link.query(NUMBER, column="MS", code=code)
+            assert reply.error == "E403" and "field_count" in reply.message and not reply.lines
+        assert shifted in link.query(NUMBER).lines
+
+
 def test_masks_follow_each_files_header(counter):
     assert counter.query(PBX, column="PB", **APRIL).lines == [
         'out,138****5678,"Li, ""L"""',
