@@ -64,15 +64,6 @@ bool StartNoEarlierThan(Month first, const Request& request, SubscriberRange& ra
   return range.from >= start && range.to >= start;
 }
 
-// A month whose records are rejected as expired is so even if it never had any to drop.
-Month EarliestKept(Store& store, const LoadTable& loads, const Request& request,
-                   const SubscriberRange& range) {
-  const Month asked = Month::Of(request.from.empty() ? range.to : range.from);
-  const bool before_all = loads.months().empty() || asked < loads.months().front();
-  return before_all && store.settings().retention_months > 0 ? OldestMonthAccepted(store)
-                                                             : loads.earliest_kept();
-}
-
 }  // namespace
 
 Admission Admit(Service& service, const Config& config, const Caller& caller,
@@ -91,8 +82,8 @@ Admission Admit(Service& service, const Config& config, const Caller& caller,
   }
 
   admission.snapshot = service.store().TakeSnapshot();
-  const Month kept =
-      EarliestKept(service.store(), *admission.snapshot.loads, request, admission.range);
+  const Month asked = Month::Of(request.from.empty() ? admission.range.to : admission.range.from);
+  const Month kept = EarliestKept(service.store(), *admission.snapshot.loads, asked);
   if (!StartNoEarlierThan(kept, request, admission.range)) {
     throw Error(ErrorKind::kExpired,
                 "the range reaches into an expired month; the earliest kept is {}", kept.yyyymm);

@@ -48,6 +48,12 @@ Month OldestMonthAccepted(Store& store) {
   return std::max(expired_before, current.Plus(-kept));
 }
 
+Month EarliestKept(Store& store, const LoadTable& loads, Month asked) {
+  const bool before_all = loads.months().empty() || asked < loads.months().front();
+  return before_all && store.settings().retention_months > 0 ? OldestMonthAccepted(store)
+                                                             : loads.earliest_kept();
+}
+
 void ApplyRetention(Store& store) {
   const int kept = store.settings().retention_months;
   if (kept == 0) return;

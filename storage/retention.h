@@ -10,6 +10,7 @@
 // the records alone.
 namespace cdrstore {
 
+class LoadTable;
 class Store;
 
 // The newest month that holds records and that the clock has reached. A month after the one in
@@ -20,6 +21,10 @@ std::optional<Month> CurrentMonth(Store& store);
 
 // Records of earlier months are rejected. Month{} if there is no such limit.
 Month OldestMonthAccepted(Store& store);
+
+// The earliest month that a period which reaches back to `asked` may start in. A month whose
+// records are rejected as expired is so even if it never had any to drop.
+Month EarliestKept(Store& store, const LoadTable& loads, Month asked);
 
 // Expires the months that storage.retention_months no longer keeps.
 void ApplyRetention(Store& store);

@@ -82,7 +82,8 @@ ExportReport ExportMonth(Service& service, Month month, const fs::path& root,
                          Compression compression, const Progress& progress) {
   RequireOutsideOwnFolders(*service.config(), root);
   const Snapshot snapshot = service.store().TakeSnapshot();
-  const std::vector<Month> months = MonthsBetween(snapshot, month.First(), month.Last());
+  const std::vector<Month> months =
+      MonthsBetween(service.store(), snapshot, month.First(), month.Last());
   ExportReport report{.folder = root / fmt::format("month={:06}", month.yyyymm)};
   if (months.empty()) return report;
 

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "base/threads.h"
+#include "storage/retention.h"
 
 namespace cdrstore {
 
@@ -25,9 +26,11 @@ void ScanMonths(Store& store, const Snapshot& snapshot, std::span<const Month> m
   }
 }
 
-std::vector<Month> MonthsBetween(const Snapshot& snapshot, WallTime from, WallTime to) {
-  const Month earliest = snapshot.loads->earliest_kept();
-  if (std::min(from == kEarliestTime ? to : from, to) < earliest.First()) {
+std::vector<Month> MonthsBetween(Store& store, const Snapshot& snapshot, WallTime from,
+                                 WallTime to) {
+  const Month asked = Month::Of(std::min(from == kEarliestTime ? to : from, to));
+  const Month earliest = EarliestKept(store, *snapshot.loads, asked);
+  if (asked < earliest) {
     throw Error(ErrorKind::kExpired,
                 "the period reaches into an expired month; the earliest kept is {}",
                 earliest.yyyymm);

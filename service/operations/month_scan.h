@@ -40,6 +40,7 @@ void ScanMonths(Store& store, const Snapshot& snapshot, std::span<const Month> m
 
 // The months with records from `from` to `to`. Throws kExpired if a `from` that was given reaches
 // into an expired one.
-std::vector<Month> MonthsBetween(const Snapshot& snapshot, WallTime from, WallTime to);
+std::vector<Month> MonthsBetween(Store& store, const Snapshot& snapshot, WallTime from,
+                                 WallTime to);
 
 }  // namespace cdrstore

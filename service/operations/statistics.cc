@@ -92,7 +92,7 @@ Statistics ComputeStatistics(Service& service, const StatisticsRequest& request,
   const auto is_too_late = [&](LoadId load) { return too_late.contains(load); };
 
   std::mutex mutex;
-  const std::vector<Month> months = MonthsBetween(snapshot, request.from, request.to);
+  const std::vector<Month> months = MonthsBetween(store, snapshot, request.from, request.to);
   ScanMonths(store, snapshot, months, request.threads, progress, [&](MonthPart& part) {
     Tally tally(request, part.month());
     Measurer measurer(*config);

@@ -55,6 +55,7 @@ def test_a_month_that_never_had_records_expires_all_the_same(site):
             assert reply.error == "E410" and month(-1) in reply.message
         assert connection.query(NUMBER, start=month(-1) + "01000000").lines == [record(0)]
         assert connection.query(NUMBER).lines == [record(0)]
+    assert month(-1) in site.run("stats", "--month", month(-2), expect=1).stderr
 
 
 def test_neither_a_wrong_clock_nor_a_far_future_record_wipes_the_store(site):
