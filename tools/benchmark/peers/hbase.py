@@ -24,7 +24,8 @@ class Standalone:
     def ask(self, *words: object) -> str:
         environment = os.environ | {"HBASE_DIR": str(self.folder), "CLASSPATH": str(CLASSES)}
         program = ("org.cdrstore.benchmark.HbaseRows", f"{NAMESPACE}:{TABLE}")
-        return run(SCRIPT, "java", "-XX:+UseParallelGC", *program, *words, env=environment)
+        options = ("-XX:+UseParallelGC", "-Xms2g")
+        return run(SCRIPT, "java", *options, *program, *words, env=environment)
 
     def disk_bytes(self) -> int:
         return int(self.ask("bytes"))
