@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("CDRSTORE", ROOT / "build" / "cdrstore"))
+SANITIZED = bool(os.environ.get("CDRSTORE_SANITIZED"))
 NUMBER = "13900000412"
 
 

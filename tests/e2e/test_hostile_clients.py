@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import NUMBER, Site, boss_line, wait_until
+from harness import NUMBER, SANITIZED, Site, boss_line, wait_until
 from wire import Connection, frame, query_frame
 
 CROWD = int(os.environ.get("CDRSTORE_CROWD", "1000"))
@@ -89,8 +89,7 @@ def test_a_crowd_of_every_kind_leaves_a_good_client_served_in_bounded_memory(sit
     assert sorted(good.query(BUSY).lines) == sorted(map(busy_line, range(BUSY_RECORDS)))
     assert_served(connect())
     # Keeping the unread replies would take 12 MiB a connection. Sanitizers keep freed memory.
-    if b"__asan_init" not in (binary := Path(site.command("")[0]).read_bytes()):
-        assert b"__tsan_init" in binary or peak_mib(site) - before < 160 + CROWD * 0.008
+    assert SANITIZED or peak_mib(site) - before < 160 + CROWD * 0.008
 
 
 def test_a_paused_reply_keeps_its_moment_even_when_it_cannot_keep_its_scan(site, connect):

@@ -12,12 +12,12 @@ import sys
 import pytest
 
 from faults import SOAK
+from harness import SANITIZED
 from intake_site import N, content, counts, files_below, record, states, stored, use_layout
 from wire import Connection, frame
 
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 MEMORY_MIB = 256
-SANITIZED = bool(os.environ.get("CDRSTORE_SANITIZED"))
 GOOD = record(text="good")
 
 # A child's peak memory starts at its parent's, so a small process stands in between.

@@ -30,7 +30,12 @@ void Output::Write(std::string_view bytes) {
 
 void Output::Flush() {
   if (buffer_.empty()) return;
-  sink_(buffer_);
+  try {
+    sink_(buffer_);
+  } catch (...) {
+    buffer_.clear();  // Part of it may have gone out, and must not go again.
+    throw;
+  }
   buffer_.clear();
 }
 
