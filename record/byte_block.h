@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -41,18 +43,24 @@ class ByteBlock {
 };
 
 inline size_t CountByte(std::string_view text, char byte) {
+  constexpr size_t kSize = ByteBlock::kSize;
+  if (text.size() < kSize) return std::count(text.begin(), text.end(), byte);
+  const auto hits = [byte](const char* at) {
+    return ByteBlock(at).bytes_ == static_cast<signed char>(byte);
+  };
+  // The ragged end is counted in a block that overlaps the one before.
+  constexpr ByteBlock::Vector kLanesAfter = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
+  ByteBlock::Vector lanes = -(hits(text.data() + text.size() - kSize) &
+                              (kLanesAfter < static_cast<signed char>(text.size() % kSize)));
   size_t count = 0;
-  while (text.size() >= ByteBlock::kSize) {
-    // A lane counts to 127.
-    ByteBlock::Vector lanes{};
-    for (int block = 0; block < 127 && text.size() >= ByteBlock::kSize; ++block) {
-      lanes -= ByteBlock(text.data()).bytes_ == static_cast<signed char>(byte);
-      text.remove_prefix(ByteBlock::kSize);
+  for (; text.size() >= kSize; lanes = ByteBlock::Vector{}) {
+    // Few enough blocks that the sum of all lanes fits in a byte.
+    for (int block = 0; block < 14 && text.size() >= kSize; ++block, text.remove_prefix(kSize)) {
+      lanes -= hits(text.data());
     }
-    for (size_t lane = 0; lane < ByteBlock::kSize; ++lane)
-      count += static_cast<unsigned char>(lanes[lane]);
+    const auto words = std::bit_cast<std::array<uint64_t, 2>>(lanes);
+    count += (words[0] + words[1]) * 0x0101010101010101 >> 56;
   }
-  for (const char c : text) count += c == byte ? 1 : 0;
   return count;
 }
 

@@ -6,6 +6,8 @@
 namespace cdrstore::pack {
 namespace {
 
+constexpr size_t kRowsAtATime = 64;
+
 struct Workspace {
   Scratch text;
   RowPrinter printer;
@@ -27,6 +29,24 @@ class ColumnDecoder final : public PackDecoder {
   }
 
   std::span<const Row> Decode(std::string_view pack, std::string_view subscriber) override {
+    return Decode(pack, subscriber, SIZE_MAX);
+  }
+
+  std::span<const Row> DecodeFirst(std::string_view pack, std::string_view subscriber) override {
+    return Decode(pack, subscriber, kRowsAtATime);
+  }
+
+  bool has_more() const override { return workspace_ && workspace_->printer.rows_left() > 0; }
+
+  std::span<const Row> DecodeMore() override {
+    RowPrinter& printer = workspace_->printer;
+    const size_t given = printer.rows().size();
+    printer.PrintRows(kRowsAtATime);
+    return std::span(printer.rows()).subspan(given);
+  }
+
+ private:
+  std::span<const Row> Decode(std::string_view pack, std::string_view subscriber, size_t rows) {
     if (!workspace_) TakeWorkspace();
     ByteReader in(pack);
     const uint64_t bytes = in.Varint();
@@ -40,13 +60,14 @@ class ColumnDecoder final : public PackDecoder {
     for (uint64_t left = in.Varint(); left > 0; --left) {
       segment = ReadSegment(in, segment.subscriber);
       const std::string_view share = text.Bytes(segment.text_bytes);
-      if (subscriber.empty() || segment.subscriber == wanted) printer.PrintSegment(segment, share);
+      if (!subscriber.empty() && segment.subscriber != wanted) continue;
+      printer.StartSegment(segment, share);
+      printer.PrintRows(rows);
     }
     Require(in.rest().empty() && text.rest().empty());
     return printer.rows();
   }
 
- private:
   void TakeWorkspace() {
     for (auto& spare : spare_workspaces) {
       if (!workspace_) workspace_ = std::move(spare);

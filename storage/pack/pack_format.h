@@ -33,6 +33,14 @@ class PackDecoder {
   // The rows of `subscriber`, or all if it is empty. They are valid until the next call, and do
   // not point into `pack`. Throws kDamaged on bytes that it cannot read.
   virtual std::span<const Row> Decode(std::string_view pack, std::string_view subscriber) = 0;
+
+  // The same for one subscriber, but it may stop early, as a page seldom needs a whole pack. While
+  // has_more(), DecodeMore gives the next rows.
+  virtual std::span<const Row> DecodeFirst(std::string_view pack, std::string_view subscriber) {
+    return Decode(pack, subscriber);
+  }
+  virtual bool has_more() const { return false; }
+  virtual std::span<const Row> DecodeMore() { return {}; }
 };
 
 // Thread-safe, and must outlive its encoders and decoders.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "record/byte_block.h"
 #include "storage/pack/numerals.h"
 
 namespace cdrstore::pack {
@@ -37,20 +38,6 @@ bool SameType(std::string_view left, std::string_view right) {
 }
 
 }  // namespace
-
-size_t CountByte(std::string_view text, char byte) {
-  size_t count = 0;
-  while (text.size() >= 16) {
-    // Few enough blocks that the sum of eight lanes fits in a byte.
-    Bytes16 lanes{};
-    for (int i = 0; i < 15 && text.size() >= 16; ++i, text.remove_prefix(16)) {
-      lanes -= reinterpret_cast<Bytes16>(Load16(text.data()) == static_cast<uint8_t>(byte));
-    }
-    const auto words = reinterpret_cast<Words2>(lanes);
-    count += (words[0] + words[1]) * kEachByte >> 56;
-  }
-  return count + std::count(text.begin(), text.end(), byte);
-}
 
 // Returns the end of what follows the step's literal, or null if the text has something else.
 [[gnu::always_inline]] inline const char* RowMatcher::MatchVariable(const StepCode& code,
@@ -145,8 +132,7 @@ const ShapeCode* RowMatcher::FindShape(const Row& row) const {
     if (!SameType(shape.type, row.type)) continue;
     if (shape.delimiter != counted) {
       counted = shape.delimiter;
-      // Counting on into the padding spares it a ragged end.
-      fields = CountByte({line_.data(), (line_.size() + 15) / 16 * 16}, counted) + 1;
+      fields = CountByte(line_, counted) + 1;
     }
     if (fields != shape.field_ends.size()) continue;
     return row.subscriber.find(counted) == std::string_view::npos ? &shape : nullptr;

@@ -17,8 +17,6 @@ struct Patch {
   std::string_view text;
 };
 
-size_t CountByte(std::string_view text, char byte);
-
 // Lays a row's text over the template of its shape. Results are valid until the next Match.
 class RowMatcher {
  public:

@@ -1,5 +1,7 @@
 #include "storage/pack/row_printer.h"
 
+#include <utility>
+
 #include "storage/pack/numerals.h"
 
 namespace cdrstore::pack {
@@ -16,6 +18,7 @@ constexpr size_t kSpareRoom = kMaxBackdrop + 2 * kTemplateRoom;
 void RowPrinter::StartPack(const Codebook& book, size_t bytes) {
   book_ = &book;
   rows_.clear();
+  segment_rows_ = segment_rows_printed_ = 0;
   if (backdrops_.size() < book.shapes.size()) backdrops_.resize(book.shapes.size());
   out_ = output_.Reserve(bytes + kSpareRoom);
   limit_ = out_ + bytes;
@@ -119,8 +122,10 @@ BinReader RowPrinter::RenewBackdrop(BinReader numbers, const ShapeCode& shape) {
   out_ = out - 1;
 }
 
-void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
-  Require(segment.rows <= kMaxPackRows - rows_.size());
+void RowPrinter::StartSegment(const Segment& segment, std::string_view text) {
+  Require(rows_left() == 0 && segment.rows <= kMaxPackRows - rows_.size());
+  segment_rows_ = segment.rows;
+  segment_rows_printed_ = 0;
   segment.subscriber.Spell(out_);
   const std::string_view subscriber = printed_[0] = {out_, segment.subscriber.size};
   out_ += subscriber.size();
@@ -130,10 +135,16 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
   new_words_.clear();
   text_ = ByteReader(text);
   constexpr size_t kRowRoom = (kHeadSlots + kMaxSteps) * BinReader::kMaxNumberBytes;
-  BinReader numbers({numbers_.Hold(segment.numbers, kRowRoom), segment.numbers.size()});
-  const SlotCode* head = book_->slots.data();
+  numbers_.emplace(
+      std::string_view(number_bytes_.Hold(segment.numbers, kRowRoom), segment.numbers.size()));
+}
 
-  for (size_t i = 0; i < segment.rows; ++i) {
+void RowPrinter::PrintRows(size_t count) {
+  const std::string_view subscriber = printed_[0];
+  const SlotCode* head = book_->slots.data();
+  BinReader numbers = *numbers_;
+  const size_t end = segment_rows_printed_ + std::min(count, rows_left());
+  for (size_t i = std::exchange(segment_rows_printed_, end); i < end; ++i) {
     const uint64_t kind = Read(numbers, head[kKindSlot]);
     const uint64_t gap = Read(numbers, head[i == 0 ? kFirstGapSlot : kGapSlot]);
     const auto time = static_cast<WallTime>(context_.registers[kTimeRegister] + gap);
@@ -154,7 +165,8 @@ void RowPrinter::PrintSegment(const Segment& segment, std::string_view text) {
     }
     Require(out_ <= limit_ && row.text.size() <= kMaxRecordBytes && !numbers.overrun());
   }
-  Require(numbers.finished() && text_.rest().empty());
+  numbers_ = numbers;
+  Require(rows_left() > 0 || (numbers.finished() && text_.rest().empty()));
 }
 
 // Each field, before and after, ends with the delimiter.

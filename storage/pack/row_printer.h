@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,11 @@ class RowPrinter {
   // Forgets all rows. `bytes` is what the pack says that they add up to.
   void StartPack(const Codebook& book, size_t bytes);
   // `text` is the segment's share, padded, and must last as long as the rows. Throws kDamaged.
-  void PrintSegment(const Segment& segment, std::string_view text);
+  void StartSegment(const Segment& segment, std::string_view text);
+  // Adds up to `count` of the segment's rows. Throws kDamaged.
+  void PrintRows(size_t count);
 
+  size_t rows_left() const { return segment_rows_ - segment_rows_printed_; }
   const std::vector<Row>& rows() const { return rows_; }
 
  private:
@@ -37,7 +41,10 @@ class RowPrinter {
   Context context_;
   uint64_t segment_ = 0;
   std::vector<Backdrop> backdrops_;
-  Scratch numbers_;
+  size_t segment_rows_ = 0;
+  size_t segment_rows_printed_ = 0;
+  Scratch number_bytes_;
+  std::optional<BinReader> numbers_;
   ByteReader text_{std::string_view()};
   std::vector<std::string_view> new_words_;
   std::array<std::string_view, kMaxSteps + 1> printed_;  // The subscriber, then each step's.

@@ -49,7 +49,7 @@ class PackCursor : public RowCursor {
       Open();
     } else if (backwards_) {
       packs_->Prev();
-    } else {
+    } else if (!decoder_->has_more()) {
       packs_->Next();
     }
     Check(packs_->status(), "read records");
@@ -94,13 +94,16 @@ class SubscriberCursor final : public PackCursor {
 
   Pack Unpack(std::string_view key, std::string_view value, PackDecoder& decoder) override {
     if (key < from_key_) return {};
-    const std::span<const Row> rows = decoder.Decode(value, range_.subscriber);
+    const bool forwards = range_.order == Order::kOldestFirst;
+    const std::span<const Row> rows = !forwards ? decoder.Decode(value, range_.subscriber)
+                                      : decoder.has_more()
+                                          ? decoder.DecodeMore()
+                                          : decoder.DecodeFirst(value, range_.subscriber);
     const auto first = std::ranges::lower_bound(rows, range_.from, {}, &Row::time);
     const auto end = std::ranges::upper_bound(first, rows.end(), range_.to, {}, &Row::time);
-    const bool more = range_.order == Order::kOldestFirst
-                          ? key < past_key_ && SubscriberContinues(key)
-                          : first == rows.begin();
-    return {{first, end}, more};
+    if (!forwards) return {{first, end}, first == rows.begin()};
+    if (decoder.has_more()) return {{first, end}, end == rows.end()};
+    return {{first, end}, key < past_key_ && SubscriberContinues(key)};
   }
 
   const SubscriberRange range_;

@@ -46,8 +46,11 @@ void RunPack(std::string_view input) {
     // Any model that loads must also be safe to encode with.
     EncodePacks(*format, rows);
     const std::string subscriber(rows.back().subscriber);
-    for (const Row& row : decoder->Decode(in.rest(), subscriber)) {
-      Expect(row.subscriber == subscriber, "a query sees only its own subscriber");
+    for (auto piece = decoder->DecodeFirst(in.rest(), subscriber);; piece = decoder->DecodeMore()) {
+      for (const Row& row : piece) {
+        Expect(row.subscriber == subscriber, "a query sees only its own subscriber");
+      }
+      if (!decoder->has_more()) break;
     }
   });
 }

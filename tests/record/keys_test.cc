@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "record/byte_block.h"
 #include "record/field_splitter.h"
 #include "record/layout.h"
 #include "record/subscriber.h"
@@ -22,6 +23,16 @@ std::vector<std::string> SplitWith(const Splitting& splitting, std::string_view 
   FieldSplitter splitter(splitting);
   const auto fields = splitter.Split(record);
   return {fields.begin(), fields.end()};
+}
+
+TEST(CountByte, CountsInTextsOfAnyLengthAndDensity) {
+  std::mt19937 random(1);
+  for (size_t size = 0; size < 700; ++size) {
+    std::string text(size, '|');
+    EXPECT_EQ(CountByte(text, '|'), size);
+    for (char& c : text) c = "|\xfc"[random() % 2];
+    EXPECT_EQ(CountByte(text, '|'), std::ranges::count(text, '|'));
+  }
 }
 
 TEST(Subscriber, LosesOnlyTheStoresOwnCountryCode) {

@@ -81,12 +81,12 @@ class Server:
         staged.rename(self.var / "drop" / staged.name)
 
     def wait_until_loaded(self, pause: float = 0.01) -> None:
-        """A file leaves the drop directory, hidden folders included, only after its commit."""
+        """A file, and the hidden folder that claims it, leave only after its commit."""
 
         def is_empty() -> bool:
             # A file that is claimed during one look may be missed by it.
-            looks = (files_under(self.var / "drop") for _ in range(2))
-            return not any("sample_" in file.name for look in looks for file in look)
+            looks = (os.listdir(self.var / "drop") for _ in range(2))
+            return not any(x.startswith(("sample_", ".claim-")) for look in looks for x in look)
 
         wait_until(lambda: self.is_healthy() and is_empty(), "the files to load", pause)
 

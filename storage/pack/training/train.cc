@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <map>
-
 #include <utility>
 
+#include "record/byte_block.h"
 #include "storage/pack/pack_format.h"
-#include "storage/pack/row_matcher.h"
 #include "storage/pack/training/predictors.h"
 #include "storage/pack/training/survey.h"
 #include "storage/pack/training/templates.h"

@@ -19,6 +19,17 @@ testing::AssertionResult SameRows(std::span<const Row> got, std::span<const Row>
   return testing::AssertionSuccess();
 }
 
+void ExpectSameInPieces(PackDecoder& decoder, std::string_view pack, std::span<const Row> wanted) {
+  for (auto piece = decoder.DecodeFirst(pack, wanted.front().subscriber);;
+       piece = decoder.DecodeMore()) {
+    ASSERT_LE(piece.size(), wanted.size());
+    EXPECT_TRUE(SameRows(piece, wanted.first(piece.size())));
+    wanted = wanted.subspan(piece.size());
+    if (!decoder.has_more()) break;
+  }
+  EXPECT_TRUE(wanted.empty());
+}
+
 // Reads the rows back, all at once and by subscriber. Returns the bytes of their packs.
 size_t ExpectSurvival(std::string_view model, std::span<const Row> rows) {
   const auto format = ColumnPackFormat(model);
@@ -34,6 +45,7 @@ size_t ExpectSurvival(std::string_view model, std::span<const Row> rows) {
       const std::string_view subscriber = wanted.front().subscriber;
       for (count = 0; count < wanted.size() && wanted[count].subscriber == subscriber;) ++count;
       EXPECT_TRUE(SameRows(decoder->Decode(pack, subscriber), wanted.first(count)));
+      ExpectSameInPieces(*decoder, pack, wanted.first(count));
     }
     EXPECT_TRUE(decoder->Decode(pack, "4242424242").empty());
   }
