@@ -1,6 +1,7 @@
 #include "storage/rocksdb/database.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/file_system.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
@@ -40,8 +41,28 @@ class FailureListener final : public rocksdb::EventListener {
   Database& database_;
 };
 
-rocksdb::DBOptions DatabaseOptions(Database& database) {
+// If syncing the manifest fails during an ingestion, RocksDB deletes the new files, although the
+// manifest may name them; the store would never open again. The next start deletes any spare ones.
+class FileKeeper final : public rocksdb::FileSystemWrapper {
+ public:
+  explicit FileKeeper(Database& database)
+      : FileSystemWrapper(rocksdb::FileSystem::Default()), database_(database) {}
+
+  const char* Name() const override { return "FileKeeper"; }
+
+  rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
+                               rocksdb::IODebugContext* context) override {
+    if (!database_.IsWritable()) return rocksdb::IOStatus::OK();
+    return FileSystemWrapper::DeleteFile(path, options, context);
+  }
+
+ private:
+  Database& database_;
+};
+
+rocksdb::DBOptions DatabaseOptions(Database& database, rocksdb::Env& env) {
   rocksdb::DBOptions options;
+  options.env = &env;
   options.info_log = std::make_shared<SilentLogger>();
   options.listeners = {std::make_shared<FailureListener>(database)};
   options.max_bgerror_resume_count = 0;
@@ -106,9 +127,10 @@ void Check(const rocksdb::Status& status, std::string_view action) {
               action, status.ToString());
 }
 
-Database::Database(const std::filesystem::path& folder, const StorageSettings& settings) {
+Database::Database(const std::filesystem::path& folder, const StorageSettings& settings)
+    : env_(rocksdb::NewCompositeEnv(std::make_shared<FileKeeper>(*this))) {
   const auto cache = rocksdb::NewLRUCache(settings.memory_bytes / 8);
-  const rocksdb::DBOptions options = DatabaseOptions(*this);
+  const rocksdb::DBOptions options = DatabaseOptions(*this, *env_);
   table_options_ = rocksdb::Options(options, MonthOptions(cache));
 
   std::vector<std::string> names;
@@ -139,6 +161,11 @@ Database::Database(const std::filesystem::path& folder, const StorageSettings& s
 void Database::StopWriting(const rocksdb::Status& cause) {
   const std::lock_guard lock(failure_mutex_);
   if (failure_.empty()) failure_ = cause.ToString();
+}
+
+bool Database::IsWritable() {
+  const std::lock_guard lock(failure_mutex_);
+  return failure_.empty();
 }
 
 void Database::RequireWritable() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 
 #include <filesystem>
 #include <map>
@@ -45,6 +46,7 @@ class Database {
 
   // After a write of unknown outcome, only opening the database again tells what it holds.
   void StopWriting(const rocksdb::Status& cause);
+  bool IsWritable();
   // Throws kUnavailable once writing has stopped.
   void RequireWritable();
 
@@ -56,6 +58,7 @@ class Database {
  private:
   std::mutex failure_mutex_;
   std::string failure_;
+  std::unique_ptr<rocksdb::Env> env_;
   rocksdb::Options table_options_;
   std::unique_ptr<rocksdb::DB> db_;
   std::mutex mutex_;

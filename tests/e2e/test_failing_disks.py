@@ -1,4 +1,4 @@
-"""Power cuts, failing calls and full disks, while `serve` takes a file from the drop directory."""
+"""Power cuts, failing calls and full disks, while a file is loaded or the store is changed."""
 
 import os
 import shutil
@@ -105,6 +105,31 @@ def test_a_failure_of_any_write_sync_or_rename_loses_and_doubles_nothing(tmp_pat
         if not fault.happened:
             break
     assert at > 20
+
+
+@pytest.mark.parametrize("command", ["pack", "withdraw", "replace"])
+def test_a_failure_of_any_call_leaves_a_command_done_or_undone(site, command):
+    kept, other = calls("kept"), calls("other", month="201705")
+    for name, lines in [("kept", kept), ("old", OLD), ("gone", calls("gone", month="201703"))]:
+        site.load(name, lines)
+    site.run("withdraw", 3)
+    arguments, done = {
+        "pack": ([], kept + OLD),
+        "withdraw": ([2], kept),
+        "replace": ([2, "--with", site.write("other", other)], kept + other),
+    }[command]
+    before = shutil.copytree(site.data, site.folder / "before")
+    for at in steps(1 if command == "pack" else 7):
+        shutil.rmtree(site.folder / "var")
+        shutil.copytree(before, site.data)
+        fault = Fault(site.folder, at, "EIO")
+        code = site.run(command, *arguments, expect=None, env=fault.env).returncode
+        records = all_records(site)
+        assert records == sorted(done) or (code == 1 and records == sorted(kept + OLD)), at
+        site.run("verify")
+        if not fault.happened:
+            break
+    assert at > 10
 
 
 def fill(folder):
