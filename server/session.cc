@@ -4,6 +4,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <vector>
 
 #include "base/log.h"
 #include "server/conversation.h"
@@ -155,9 +156,9 @@ class Session {
     for (bool open = true; open;) {
       co_await Await(Status::kWantsRead, Wait::kFarewell, since);
       const bool in_time = entry_.EndWait();
-      constexpr size_t kDiscardBytes = 1 << 20;
+      thread_local std::vector<char> unwanted(64 << 10);
       const ssize_t discarded =
-          ::recv(socket_.native_handle(), nullptr, kDiscardBytes, MSG_DONTWAIT | MSG_TRUNC);
+          ::recv(socket_.native_handle(), unwanted.data(), unwanted.size(), MSG_DONTWAIT);
       open = in_time && (discarded > 0 || (discarded < 0 && errno == EAGAIN));
     }
   }
