@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
+from .commands import measure_commands
 from .peer import Peer, Trial, measure
 from .peers.cdrstore import Cdrstore
 from .peers.clickhouse import Clickhouse
@@ -31,7 +32,10 @@ PEERS: dict[str, type[Peer]] = {
     "on-hbase": CdrstoreOnHbase,
     "rocksdb": Rocksdb,
 }
-SHAPES = {"ways": Shape("Ways of asking", lambda usual: usual, measure_ways)} | DATA_SHAPES
+SHAPES = {
+    "ways": Shape("Ways of asking", lambda usual: usual, measure_ways),
+    "commands": Shape("Commands", lambda usual: usual, measure_commands),
+} | DATA_SHAPES
 
 
 def record_count(text: str) -> int:

@@ -26,6 +26,7 @@ COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
     "busy_load_rate": ("Loaded/s meanwhile", whole),
     "audit_bytes_per_query": ("Audit bytes a query", whole),
     "peak_memory": ("Peak MiB", lambda value: f"{value / 2**20:,.0f}"),
+    "seconds": ("Seconds", "{:.3f}".format),
     "note": ("Note", str),
 }
 
@@ -96,7 +97,7 @@ def render(peers: Results, shapes: Results) -> str:
         parts.append(figure_table("Store", {x["version"]: x for x in peers.values()}))
     if targets := [row for target in TARGETS if (row := target.row(results))]:
         parts.append(table(["Target", "Bound", "Measured", "Verdict"], targets))
-    if rows := {x["summary"]: x for x in shapes.values() if "ways" not in x}:
+    if rows := {x["summary"]: x for x in shapes.values() if "rows" not in x}:
         parts.append(figure_table("Shape", rows))
-    parts += [figure_table("Way of asking", x["ways"]) for x in shapes.values() if "ways" in x]
+    parts += [figure_table(x["heading"], x["rows"]) for x in shapes.values() if "rows" in x]
     return "\n".join(parts)

@@ -31,7 +31,7 @@ class Server:
 
     def __init__(self, trial: Trial, **settings: Any) -> None:
         self.trial = trial
-        self.port = free_port()
+        self.port, self.admin_port = free_port(), free_port()
         self.var = trial.folder / "var"
         self.config = trial.folder / "cdrstore.yaml"
         self.log = trial.folder / "serve.log"
@@ -40,7 +40,7 @@ class Server:
 
     def start(self, **settings: Any) -> None:
         settings["server"] = settings.get("server", {}) | {"listen": f"127.0.0.1:{self.port}"}
-        settings["admin"] = {"listen": f"127.0.0.1:{free_port()}"}
+        settings["admin"] = {"listen": f"127.0.0.1:{self.admin_port}"}
         self.config.write_text(json.dumps(settings))
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(

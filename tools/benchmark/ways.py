@@ -47,4 +47,4 @@ def measure_ways(trial: Trial) -> Figures:
     ways = {name: query_figures(server.bench(*words)) for name, words in OPTIONS.items()}
     ways["Whole records, the Java client"] = java_client(server)
     ways["Whole records over TLS"] = over_tls(server)
-    return {"records": records, "ways": ways}
+    return {"records": records, "heading": "Way of asking", "rows": ways}
