@@ -6,7 +6,8 @@
 namespace cdrstore::pack {
 namespace {
 
-constexpr size_t kRowsAtATime = 64;
+// Enough for a usual page. Later pieces grow, as stopping and starting has a cost.
+constexpr size_t kFirstRows = 64;
 
 struct Workspace {
   Scratch text;
@@ -33,7 +34,7 @@ class ColumnDecoder final : public PackDecoder {
   }
 
   std::span<const Row> DecodeFirst(std::string_view pack, std::string_view subscriber) override {
-    return Decode(pack, subscriber, kRowsAtATime);
+    return Decode(pack, subscriber, kFirstRows);
   }
 
   bool has_more() const override { return workspace_ && workspace_->printer.rows_left() > 0; }
@@ -41,7 +42,7 @@ class ColumnDecoder final : public PackDecoder {
   std::span<const Row> DecodeMore() override {
     RowPrinter& printer = workspace_->printer;
     const size_t given = printer.rows().size();
-    printer.PrintRows(kRowsAtATime);
+    printer.PrintRows(3 * given);
     return std::span(printer.rows()).subspan(given);
   }
 
