@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.CompactionState;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Durability;
@@ -42,6 +43,7 @@ public final class HbaseRows {
   private static final byte[] FAMILY = Bytes.toBytes("c1");
   private static final byte[] COLUMN = Bytes.toBytes("d1");
   private static final int REGIONS = 8;
+  private static final int MOST_LOOKS = 12_000;
 
   private final Connection connection;
   private final Admin admin;
@@ -138,10 +140,28 @@ public final class HbaseRows {
   /** Returns once every region is one file. */
   private void settle() throws IOException, InterruptedException {
     admin.flush(name);
-    admin.majorCompact(name);
-    while (regions().stream().anyMatch(region -> region.getStoreFileCount() > 1)) {
+    // A request that meets a running compaction may leave several files, so it is repeated.
+    for (int looks = 0; !isSettled(); looks++) {
+      if (looks == MOST_LOOKS) {
+        throw new IOException("the table is still not compacted");
+      }
+      if (looks % 50 == 0 && (looks == 0 || isIdle())) {
+        for (RegionMetrics region : regions()) {
+          if (region.getStoreFileCount() > 1) {
+            admin.majorCompactRegion(region.getRegionName());
+          }
+        }
+      }
       Thread.sleep(100);
     }
+  }
+
+  private boolean isSettled() throws IOException {
+    return regions().stream().allMatch(region -> region.getStoreFileCount() <= 1);
+  }
+
+  private boolean isIdle() throws IOException {
+    return admin.getCompactionState(name) == CompactionState.NONE;
   }
 
   private List<RegionMetrics> regions() throws IOException {
