@@ -60,10 +60,10 @@ def measure_commands(trial: Trial) -> Figures:
     records = load_and_pack(server)["records"]
     commands = {
         "`stats --by day,type`": ("stats", "--by=day,type"),
-        "`export`": ("export", trial.folder / "export", f"--month={PERIOD}"),
+        "`export`": ("export", f"{trial.folder}/export", f"--month={PERIOD}"),
         "`verify`": ("verify",),
-        "`backup`": ("backup", trial.folder / "backup"),
-        "`backup` again": ("backup", trial.folder / "backup"),
+        "`backup`": ("backup", f"{trial.folder}/backup"),
+        "`backup` again": ("backup", f"{trial.folder}/backup"),
     }
     seconds = {name: timed(partial(server.run, *words)) for name, words in commands.items()}
     seconds["`restore`"] = time_restore(trial)
