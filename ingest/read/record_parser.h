@@ -35,7 +35,6 @@ class RecordParser {
   reject::Reason CheckCount(Fields fields, std::string_view type);
   reject::Reason ReadKeys(Fields fields, Row& row);
   bool HoldsSecondRecord(std::string_view line, std::string_view type);
-  // 0 if the layout gives none.
   // Of a record whose first field is the first of `fields`.
   std::optional<WallTime> ReadTime(Fields fields);
 

@@ -1,6 +1,5 @@
 """Processes, clocks and disks."""
 
-import json
 import os
 import socket
 import subprocess
@@ -34,10 +33,6 @@ def run(*command: object, **options: Any) -> str:
     if result.returncode != 0:
         raise BenchError(f"{' '.join(words[:6])} failed: {result.stderr[-2000:]}")
     return str(result.stdout)
-
-
-def run_json(*command: object, **options: Any) -> Any:
-    return json.loads(run(*command, **options))
 
 
 def setup(script: str) -> None:
